@@ -112,16 +112,21 @@ class _MeanOfSets(Measure):
         return self.row_weights() > 0
 
     def unseen_totals(self, random: Generator, count: int, mean_rows: float) -> Floats:
-        """Share the rows among the sets. Small sets get the most, since their rows weigh most."""
+        """Draw the totals of a few imaginary rows to add to each resample, for every test set.
+
+        The `mean_rows` imaginary rows are divided among the test sets. Small sets get the most,
+        because each of their rows has more weight in the mean.
+        """
         by_set, _ = self._row_weights_by_set()
         means = mean_rows * ratio(by_set, by_set.sum(), 0)
         pairs = zip(self.blocks.parts, means, strict=True)
         return np.hstack([part.unseen_totals(random, count, mean) for part, mean in pairs])
 
     def take(self, rows: Ints | Mask) -> Measure:
-        """Restrict the mean to some rows. Rows of one set get that set's signature and interval.
+        """Return the mean restricted to some rows.
 
-        The columns stay as they are, so that any two selections can be set against each other.
+        If the rows are all from one test set, the result has that set's signature and interval
+        method. No column of statistics is dropped, so any two selections can be compared.
         """
         taken = super().take(rows)
         present = self.blocks.in_use(taken.stats)
@@ -158,7 +163,7 @@ def mean_of_sets(
     """Return the weighted mean of the test sets' scores, as one measure over all rows.
 
     On a selection of rows, the mean is over the sets that have a score there, with unchanged
-    weights. If all of those are left out or have a weight of 0, they count equally.
+    weights. If all of those sets are in `left_out` or have a weight of 0, they count equally.
 
     Args:
         parts: Each set's measure on its own rows, by name. A set that lacks the metric is absent.
@@ -216,7 +221,10 @@ def narrowed(measures: Sequence[Measure]) -> list[Measure]:
 def _finish(
     blocks: SideBySide, weights: Floats, totals: Floats, *, needs_all: bool, of_rows: bool
 ) -> Floats:
-    """Average the sets' scores. An undefined score is skipped, unless the mean `needs_all`."""
+    """Return the weighted mean of the test sets' scores.
+
+    A set whose score is undefined is skipped. With `needs_all`, it makes the mean undefined.
+    """
     flat = totals.reshape(-1, blocks.width)
     scores = np.full((len(flat), len(blocks.parts)), np.nan)
     has_rows = np.zeros(scores.shape, bool)
@@ -231,7 +239,7 @@ def _finish(
 
 
 def _shares(weights: Floats, is_present: Mask) -> Floats:
-    """Return the weights of the sets that are present, or equal weights if those are all 0."""
+    """Return the weights of the test sets that are present. If all are 0, use equal weights."""
     shares = weights * is_present
     return np.where(shares.any(axis=-1, keepdims=True), shares, is_present)
 
@@ -243,7 +251,7 @@ def _if_right(blocks: SideBySide, totals: Floats) -> Floats:
 
 
 def _details(blocks: SideBySide, weights: Floats, totals: Floats) -> dict[str, float | None]:
-    """Average the details that are single figures. Counts and lists are left to each set."""
+    """Average the scores' details over the test sets. Counts and lists are left out."""
     figures: dict[str, list[tuple[float, float]]] = {}
     for (part, block), weight in zip(blocks.split(totals), weights, strict=True):
         for name, value in part.display.details(block).items() if weight and block.any() else ():

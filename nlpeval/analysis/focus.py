@@ -1,4 +1,4 @@
-"""`Focus`, which resolves the names in a view to an evaluation's systems, measures and rows."""
+"""`Focus`, which looks up the metric, the system and the rows that the user has selected."""
 
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -40,7 +40,7 @@ class SelectedError(NamedTuple):
 
 @dataclass(frozen=True)
 class Focus(Generic[E]):
-    """An evaluation together with the view of it: the metric, the system and the selected rows."""
+    """An evaluation together with the metric, the system and the rows that the user selected."""
 
     evaluation: E
     view: View
@@ -49,13 +49,13 @@ class Focus(Generic[E]):
 
     @property
     def metric(self) -> str:
-        """The key of the metric in view. If the view names none that exists, it is the first."""
+        """The key of the selected metric, or of the first metric if the selected one is unknown."""
         metrics = self.evaluation.metrics
         return next((key for key in metrics if key == self.view.metric), metrics[0])
 
     @property
     def system(self) -> System:
-        """The system in view."""
+        """The system that the user has selected, or by default the first system."""
         return self._named(self.view.system)
 
     @property
@@ -69,7 +69,10 @@ class Focus(Generic[E]):
 
     @property
     def rival(self) -> System:
-        """The system to compare with the baseline: the one in view, or else the best other one."""
+        """The system to compare with the baseline.
+
+        This is the selected system, or the best other system if the baseline itself is selected.
+        """
         if self.system is not self.baseline:
             return self.system
         others = (system for system in self.evaluation.systems if system is not self.baseline)
@@ -81,7 +84,7 @@ class Focus(Generic[E]):
 
     @property
     def pair(self) -> list[System]:
-        """The baseline and its rival, or just the baseline if there is only one system."""
+        """The baseline and the system compared with it, or only the baseline if it is alone."""
         return list(dict.fromkeys([self.baseline, self.rival]))
 
     @property
@@ -91,12 +94,15 @@ class Focus(Generic[E]):
 
     @property
     def measure(self) -> Measure:
-        """The statistics of the system in view on the metric in view."""
+        """The selected system's statistics on the selected metric."""
         return self.system.measures[self.metric]
 
     @property
     def method(self) -> Method:
-        """The settings for comparing systems. Rows selected by their outcome get no test."""
+        """The settings for the significance tests between systems.
+
+        Tests are turned off if the rows were selected by their scores or outputs.
+        """
         return Method(
             seed=self.seed,
             test=self.test,
@@ -105,7 +111,10 @@ class Focus(Generic[E]):
         )
 
     def _is_about_outcome(self, test: Condition) -> bool:
-        """Return whether a condition depends on outputs, other than by excluding faulty ones."""
+        """Return whether a condition selects rows by a system's outputs or scores.
+
+        A condition that only excludes the faulty outputs does not count.
+        """
         if test == replace(self.evaluation.unflagged(self.system), system=test.system):
             return False
         return test.system is not None or self.evaluation.is_about_output(test.feature)
@@ -124,11 +133,11 @@ class Focus(Generic[E]):
         return self.palette.index(system.name)
 
     def on(self, system: System) -> Self:
-        """Return a copy with another system in view."""
+        """Return a copy in which another system is selected."""
         return replace(self, view=replace(self.view, system=system.name))
 
     def row_measure(self, system: System) -> Measure:
-        """Return the measure that scores a system's single rows, such as accuracy for MCC."""
+        """Return the measure that scores each row. For MCC, which cannot, this is accuracy."""
         return system.by_row(self.metric)
 
     def row_merits(self, system: System) -> Floats:
@@ -153,9 +162,9 @@ class Focus(Generic[E]):
         return np.flatnonzero(self.row_merits(system) < self._perfect(system) - _ROUNDING)
 
     def _perfect(self, system: System) -> float:
-        """Return a row's perfect score: 0 if lower is better, otherwise the ceiling or 100.
+        """Return a row's perfect score: 0 if lower is better, otherwise the maximum or 100.
 
-        An imported score may exceed that. Its best row then counts as perfect.
+        If an imported metric has scores above that value, its best score counts as perfect.
         """
         measure = self.row_measure(system)
         usual = (measure.ceiling or 100) if measure.higher_is_better else 0
@@ -163,7 +172,7 @@ class Focus(Generic[E]):
 
     @property
     def rows_are_right_or_wrong(self) -> bool:
-        """Whether every row of the baseline and its rival is either fully right or fully wrong."""
+        """Whether both compared systems get every row either fully right or fully wrong."""
         merits = np.nan_to_num([self.row_merits(system) for system in self.pair])
         return bool(np.isin(merits.round(9), (0, self._perfect(self.system))).all())
 
@@ -205,7 +214,7 @@ class Focus(Generic[E]):
 
     @property
     def rows(self) -> Ints:
-        """The scored rows that a chart covers. A click in that chart does not narrow them."""
+        """The scored rows that the charts show, ignoring any selection made by clicking a chart."""
         return np.flatnonzero(self.evaluation.counted(self.metric))
 
     def narrowed(self) -> Self:

@@ -1,4 +1,4 @@
-"""The mean score that people would give, from a judge's scores and people's on a random sample.
+"""Estimating the mean human score from an automatic judge and a human-scored random sample.
 
 This is PPI++ (Angelopoulos, Duchi and Zrnic, 2023). `docs/methods/statistics.md` has the formulas.
 """
@@ -16,9 +16,10 @@ _FEW_VERDICTS = 10  # Of each kind. With fewer, or half as many errors of the ju
 
 
 def prediction_powered(judge: Floats, human: Floats) -> Measure:
-    """Return the estimate as a measure. NaN marks a row that the judge or people did not score.
+    """Return a measure that estimates the mean human score over all rows.
 
-    If people's scores lie between 0 and 1, the estimate is a percentage.
+    NaN in `judge` or `human` marks a row without that score. If the human scores lie between 0 and
+    1, the estimate is a percentage.
     """
     is_judged = ~np.isnan(judge)
     is_labelled, f, y = is_judged & ~np.isnan(human), np.nan_to_num(judge), np.nan_to_num(human)
@@ -53,7 +54,10 @@ def prediction_powered(judge: Floats, human: Floats) -> Measure:
 
 
 def _estimate(totals: Floats) -> tuple[Floats, Floats]:
-    """Return the estimate and its standard error. `f` is the judge's score, and `y` people's."""
+    """Return the estimated mean human score and its standard error.
+
+    In the code, `f` is the judge's score and `y` is the human score.
+    """
     sums = np.moveaxis(totals, -1, 0)
     labelled, others, size = sums[0], sums[6], sums[0] + sums[6]
     f, ff, y, yy, fy = ratio(sums[1:6], np.where(labelled < FEWEST_LABELS, 0, labelled))

@@ -83,7 +83,7 @@ def _condition(text: str, examples: Examples, system: str | None) -> Condition:
 
 
 def _is_two_conditions(words: str) -> bool:
-    """Return whether unquoted words go on with a comparison, as in “cat and length > 5”."""
+    """Return whether a search phrase is followed by a second condition, as in “cat and n > 5”."""
     return _AND in words and bool(_SIGN.search(words)) and not _QUOTED.fullmatch(words)
 
 

@@ -1,1 +1,1 @@
-"""The values that every layer speaks: requests, evaluations, views, scores and notices."""
+"""The types that all layers share: requests, evaluations, views, scores and notices."""

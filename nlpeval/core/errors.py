@@ -45,7 +45,8 @@ class ErrorType:
 class Repair:
     """The rows that have one type of error, and how they score once it is fixed.
 
-    A system's repairs are applied in order, and together they must fix every row.
+    A system has one `Repair` for each type of error. They are applied in order, and together they
+    must make every row correct.
 
     Attributes:
         error: The type of error.
@@ -60,7 +61,9 @@ class Repair:
 
 
 def whole_row_repairs(errors: Sequence[ErrorType], of_row: Ints, perfect: Scorer) -> list[Repair]:
-    """Return the repairs of a task in which each row has at most one type of error.
+    """Return a `Repair` for each type of error, for a task with at most one error in a row.
+
+    A `Repair` holds the rows that have the error, and a function that scores them once it is fixed.
 
     Args:
         errors: The types, in the order in which they are fixed.
@@ -71,5 +74,8 @@ def whole_row_repairs(errors: Sequence[ErrorType], of_row: Ints, perfect: Scorer
 
 
 def scorer_of(metric: str, measure: Measure) -> Scorer:
-    """Return the scorer of a measure in which no row's statistics depend on the other rows."""
+    """Return a function that restricts a measure to given rows, as `{metric: measure}`.
+
+    This is valid only if no row's statistics depend on the other rows.
+    """
     return lambda rows: {metric: measure.take(rows)}

@@ -58,8 +58,8 @@ class Sets:
         feature: The column or feature whose values name the sets.
         names: The name of each set.
         of_row: Each row's set, as an index into `names`.
-        weights: Each set's weight, if a benchmark defines the mean. Such a mean is computed as
-            defined: it keeps tiny sets, and it is undefined if a set's score is.
+        weights: Each set's weight, if a benchmark defines the mean. The mean then includes even
+            tiny sets, and it is undefined if any set's score is undefined.
         weighting: A sentence that describes the weights, for notes and captions.
         have_own_metrics: Whether each set's scores are also metrics of the evaluation, such as
             `cola/mcc`. A table of metrics then lists the sets already.
@@ -193,7 +193,10 @@ class Examples:
         return list(dict.fromkeys([*self.features, *([TAG] if self.tags else [])]))
 
     def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
-        """Return the `filters`. A task's own evaluation may add some that depend on its systems."""
+        """Return the features that can select rows but are not offered for slicing.
+
+        A subclass may add some that depend on its systems.
+        """
         return self.filters
 
     def _tag_feature(self) -> Feature:
@@ -209,7 +212,7 @@ class Examples:
         return [self.ids, self.inputs, *self.texts.values()]
 
     def feature(self, name: str, system: str | None = None) -> Feature:
-        """Return a feature or a filter by name. A feature of outputs is that of `system`."""
+        """Return a feature or a filter by name. For a feature of the outputs, use `system`'s."""
         if make_filter := self.all_filters().get(name):
             return self.cache.get(("filter", name), make_filter)
         if name == TAG and (self.tags or TAG not in self.features):
@@ -225,8 +228,8 @@ class Examples:
 class System:
     """One system's outputs, and its statistics on each metric.
 
-    A task gives it either `measures`, if a row's statistics do not depend on the other rows, or
-    `score`. In a result, it always has its `measures`.
+    A task sets `measures` if each row's statistics are independent of the other rows, and sets the
+    function `score` otherwise. In a finished result, `measures` is always filled in.
     """
 
     name: str
@@ -246,11 +249,11 @@ class System:
 
     @property
     def read_as(self) -> str:
-        """The name under which its outputs were read. For a group of runs, the first run's name."""
+        """The system's name in the input files. For a group of runs, the first run's name."""
         return self.runs[0].name if self.runs else self.name
 
     def measures_on(self, rows: Ints) -> Mapping[str, Measure]:
-        """Return its measures on these rows as a test set."""
+        """Return the system's measures on these rows, scored as a test set of their own."""
         if self.score:
             return self.score(rows)
         return {metric: measure.take(rows) for metric, measure in self.measures.items()}
@@ -311,12 +314,12 @@ class Evaluation(Examples):
         return scored if self.kept is None else scored & self.kept_mask()
 
     def scored_rows(self, metric: str | None, *systems: System) -> Ints:
-        """Return the kept rows that a metric scores and that none of these systems is missing."""
+        """Return the selected rows that the metric scores for every one of these systems."""
         measures = [system.measures[self.metric(metric)] for system in systems]
         return np.flatnonzero(self.counted(metric) & shared_rows(measures))
 
     def rows_in_score(self, measure: Measure) -> Ints:
-        """Return the kept rows that a measure's score is computed from."""
+        """Return the selected rows that a measure's score is computed from."""
         return np.flatnonzero(self.kept_mask())[self.kept_part(measure).in_score()]
 
     def clustered(self, measure: Measure, rows: Ints) -> Measure:
@@ -367,9 +370,10 @@ class Evaluation(Examples):
 
     @property
     def error_features(self) -> dict[str, str]:
-        """The metrics, by the names of the features that hold each row's error types under them.
+        """A map from the name of each error-type feature, such as `error (bleu)`, to its metric.
 
-        The first metric's feature is plain `error`, unless the user has a column of that name.
+        Such a feature lists each row's types of error under one metric. The first metric's feature
+        is also called plain `error`, unless the user has a column of that name.
         """
         metrics = self.metrics if self.systems else []
         plain = {ERROR: metrics[0]} if metrics and ERROR not in self.extras else {}
@@ -432,7 +436,10 @@ T = TypeVar("T")
 def cached_analysis(
     analyse: Callable[Concatenate[Rows, P], T],
 ) -> Callable[Concatenate[Rows, P], T]:
-    """Cache a function's result in its examples, by its arguments and the selected rows."""
+    """Decorate a function of `Examples` so that its result is stored in the examples' cache.
+
+    The cache key is the other arguments and the selected rows.
+    """
 
     @wraps(analyse)
     def recall(examples: Rows, /, *args: P.args, **kwargs: P.kwargs) -> T:

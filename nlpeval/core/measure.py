@@ -45,7 +45,7 @@ class Interval:
 
     Attributes:
         is_wilson: Whether to use Wilson's interval, which suits a mean of bounded values.
-        unseen: Statistics of rows that could have occurred. A few are added to each bootstrap
+        unseen: Statistics of imaginary rows, right and wrong. A few are added to each bootstrap
             resample, because ten right answers do not rule out a wrong one.
         custom: A function from the row statistics to the interval's two ends, for a score that
             neither method suits. Differences between scores still use the bootstrap.
@@ -53,8 +53,9 @@ class Interval:
         limits: The lowest and the highest possible score, if the measure has no `ceiling`.
         is_biased: Whether the score of a few rows is too low or too high on average. Its bootstrap
             draws are then centred on a corrected score.
-        correction: A function from pooled statistics to the least and the most that the bias takes
-            from each part of the score, as 2 × parts. Without it, the bootstrap estimates the bias.
+        correction: A function from pooled statistics to the smallest and the largest correction for
+            bias in each part of the score (such as each class), as a 2 × parts array. Without it,
+            the bootstrap estimates the bias.
     """
 
     is_wilson: bool = False
@@ -173,7 +174,7 @@ class Measure:
         return filled_rows(self.stats)
 
     def in_score(self) -> Mask:
-        """Return the counted rows, except those of test sets that are left out of a mean."""
+        """Return a mask of the scored rows, without any test set that is left out of the mean."""
         return self.counted()
 
     def row_weights(self) -> Floats:
@@ -181,13 +182,19 @@ class Measure:
         return np.ones(len(self))
 
     def unseen_totals(self, random: Generator, count: int, mean_rows: float) -> Floats:
-        """Draw the totals of a few `Interval.unseen` rows, for each of `count` resamples."""
+        """Draw the summed statistics of a few imaginary rows to add to each of `count` resamples.
+
+        The rows come from `Interval.unseen`, and a resample gets `mean_rows` of them on average.
+        """
         if (unseen := self.interval.unseen) is None:
             return np.zeros((count, self.stats.shape[1]))
         return random.poisson(mean_rows / len(unseen), (count, len(unseen))) @ unseen
 
     def correction(self) -> Floats:
-        """Return `Interval.correction` for these rows. Without one, it has no parts."""
+        """Return the smallest and largest bias correction for each part of the score (2 × parts).
+
+        The array is empty if the metric defines no `Interval.correction`.
+        """
         if (correct := self.interval.correction) is None:
             return np.zeros((2, 0))
         return _mean(correct(run.totals()) for run in self.all_runs)
@@ -210,7 +217,7 @@ def _mean(arrays: Iterable[Floats]) -> Floats:
 
 
 def shared_rows(measures: Sequence[Measure]) -> Mask:
-    """Return the rows that none of these systems is missing."""
+    """Return a mask of the rows for which every one of these systems has a result."""
     present = [each.counted() for each in measures if each.has_missing_rows]
     return np.asarray(np.all([np.ones(len(measures[0]), bool), *present], axis=0))
 

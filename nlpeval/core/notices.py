@@ -1,4 +1,4 @@
-"""Notices about a result, the error for bad input, and the remedies that fix either.
+"""Warnings and notes about a result, the error for bad input, and suggested fixes (remedies).
 
 A message never names a flag or a keyword. It carries a remedy, which the terminal prints as a flag,
 Python as a keyword, and a page as a control that applies it.
@@ -20,7 +20,7 @@ _SUBJECTS_IN_FULL = 3
 
 @dataclass(frozen=True)
 class SetOption:
-    """A remedy that sets an option or adds a file. With no value, the user chooses one."""
+    """A suggested fix that sets an option or adds a file. With no value, the user chooses one."""
 
     name: str
     value: str | float | tuple[str, ...] | None = None
@@ -42,7 +42,7 @@ class SetOption:
 
 @dataclass(frozen=True)
 class SetForEach:
-    """A remedy that gives several systems each their own value of one option."""
+    """A suggested fix that sets one option to a separate value for each of several systems."""
 
     settings: tuple[SetOption, ...]
 
@@ -65,7 +65,7 @@ def _as_python(value: object) -> str:
 
 @dataclass(frozen=True)
 class ChooseColumn:
-    """A remedy that assigns one of a file's columns to a role."""
+    """A suggested fix that says which column of a file has a role, such as the reference."""
 
     role: str
     columns: tuple[str, ...]
@@ -89,7 +89,7 @@ class ChooseColumn:
 
 @dataclass(frozen=True)
 class TuneMetric:
-    """A remedy that changes a setting of every metric that has that setting."""
+    """A suggested fix that changes one setting in every metric that has it."""
 
     setting: str  # As it follows a metric's name: `nfc=false`.
 
@@ -102,7 +102,7 @@ class TuneMetric:
 
 @dataclass(frozen=True)
 class SelectRows:
-    """A remedy that selects the rows that a notice is about."""
+    """A suggested action that selects the rows that a notice is about."""
 
     selection: Selection
     system: str | None = field(default=None, compare=False)  # The one to bring into focus.
@@ -119,7 +119,7 @@ Remedy = SetOption | SetForEach | ChooseColumn | TuneMetric | SelectRows
 
 @dataclass(frozen=True)
 class Alternative:
-    """One answer to a question about the input."""
+    """One way to read an ambiguous input, and the setting that chooses it."""
 
     label: str  # What it does, as a button would say it: "Pair the rows by position".
     remedy: Remedy
@@ -270,7 +270,7 @@ def _merged(notices: Sequence[Notice]) -> Notice:
 
 
 def _for_each(remedies: Sequence[Remedy]) -> Remedy:
-    """Combine remedies that differ at most in their system and its value."""
+    """Combine suggested fixes that set the same option for different systems into one."""
     settings = dict.fromkeys(each for each in remedies if isinstance(each, SetOption))
     return SetForEach(tuple(settings)) if len(settings) > 1 else remedies[0]
 
@@ -303,7 +303,7 @@ class InputError(ValueError):
         return self.spelled(lambda remedy: remedy.as_keyword())
 
     def spelled(self, spell: Callable[[Remedy], str]) -> str:
-        """Return the message with its remedy or its choices, as flags or as keywords."""
+        """Return the message with its suggested fixes, written by `spell` as flags or keywords."""
         if self.choices:
             lines = (f"  {choice.label}: {spell(choice.remedy)}" for choice in self.choices)
             return "\n".join([self.message, *lines])

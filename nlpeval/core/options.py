@@ -1,6 +1,7 @@
-"""The arguments that a task accepts: slots for files, and options.
+"""The arguments that a task accepts: file arguments (called slots) and options.
 
-A task declares each once. Its flags, keywords and widgets are generated from that.
+A task declares each argument once. Its command-line flag, its Python keyword and its widget are
+generated from that declaration.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,7 +19,7 @@ ColumnChoices = Mapping[str, str | Sequence[str]]  # From a role to the columns 
 
 @dataclass(frozen=True, kw_only=True)
 class Argument:
-    """A named input of a request: a slot or an option."""
+    """A named input of a task: either a file argument (`Slot`) or a setting (`Option`)."""
 
     name: str  # The keyword in Python.
     label: str  # Its name on a page.
@@ -63,7 +64,7 @@ class Option(Argument, Generic[T]):
         return self.per_system and isinstance(value, Mapping)
 
     def split_by_system(self, value: Any) -> tuple[object, Mapping[Any, object]]:
-        """Split a keyword's value into the value for all systems and those for each one."""
+        """Split a keyword's value into the value that all systems share, and a dict by system."""
         return (None, value) if self.is_by_system(value) else (value, {})
 
     def could_be(self, word: str) -> bool:
@@ -240,7 +241,7 @@ STRIP_MARKUP = Switch(
 ACCEPT = ManyOf(
     name="accept",
     label="Accepted questions",
-    help="Score the files as they are despite the question with this code. “all” accepts any.",
+    help="Score the files as they are, skipping the input question with this code (or “all”).",
     default=(),
     usual=dict,
 )

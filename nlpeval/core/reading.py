@@ -8,7 +8,7 @@ from nlpeval.core.score import Record
 
 @dataclass(frozen=True, kw_only=True)
 class FileReading:
-    """A file's format, the roles of its columns, its pairing, and what was left out."""
+    """How a file was read: its format, the columns used, how rows were paired and any left out."""
 
     name: str
     system: str | None = None  # The system that it belongs to, or `None` for gold data.
@@ -25,11 +25,11 @@ class FileReading:
 
     @property
     def filled_roles(self) -> dict[str, tuple[str, ...]]:
-        """The roles that have a column."""
+        """The roles, such as `reference`, for which a column was found, with those columns."""
         return {role: columns for role, columns in self.roles.items() if columns}
 
     def to_dict(self) -> Record:
-        """Return the reading as it appears in the JSON output."""
+        """Return this record of how the file was read, as it appears in the JSON output."""
         return {
             "name": self.name,
             "system": self.system,

@@ -12,21 +12,21 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
-    """Files by slot name, and options by name. An option that is absent has its default."""
+    """Files and options, each by the name of its argument. An absent option has its default."""
 
     files: Mapping[str, tuple[Data, ...]] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
 
     def files_in(self, slot: Slot) -> tuple[Data, ...]:
-        """Return the files in a slot."""
+        """Return the files that were given for a file argument."""
         return self.files.get(slot.name, ())
 
     def file(self, slot: Slot) -> Data:
-        """Return the file in a required slot."""
+        """Return the file that was given for a required file argument."""
         return self.files[slot.name][0]
 
     def optional_file(self, slot: Slot) -> Data | None:
-        """Return the first file in a slot, or `None` if it is empty."""
+        """Return the first file that was given for a file argument, or `None` if there is none."""
         return next(iter(self.files_in(slot)), None)
 
     def get(self, option: Option[T]) -> T:
@@ -34,7 +34,7 @@ class Inputs:
         return cast(T, self.options.get(option.name, option.default))
 
     def with_files(self, slot: Slot, *files: Data) -> Self:
-        """Return a copy in which the slot holds exactly these files."""
+        """Return a copy in which a file argument has exactly these files."""
         others = {name: kept for name, kept in self.files.items() if name != slot.name}
         return replace(self, files={**others, slot.name: files} if files else others)
 
@@ -45,7 +45,7 @@ class Inputs:
         return replace(self, options=others if is_default else {**others, option.name: value})
 
     def only(self, *arguments: Argument) -> Self:
-        """Return a copy with only these slots and options."""
+        """Return a copy with only these file arguments and options."""
         names = {argument.name for argument in arguments}
         return replace(
             self,
@@ -54,7 +54,7 @@ class Inputs:
         )
 
     def without(self, *arguments: Argument) -> Self:
-        """Return a copy without these slots and options."""
+        """Return a copy without these file arguments and options."""
         names = {argument.name for argument in arguments}
         return replace(
             self,
@@ -104,7 +104,7 @@ class Request(Inputs):
         return replace(self, systems=tuple(systems))
 
     def with_each_slot(self, change: Callable[[str, Sequence[Data]], Iterable[Data]]) -> Self:
-        """Return a copy in which every slot holds `change(slot name, its files)`."""
+        """Return a copy in which each file argument's files are `change(its name, its files)`."""
 
         def files_of(owner: Inputs) -> dict[str, tuple[Data, ...]]:
             changed = {name: tuple(change(name, files)) for name, files in owner.files.items()}
@@ -114,7 +114,7 @@ class Request(Inputs):
         return replace(self, files=files_of(self), systems=systems)
 
     def gold(self, *arguments: Argument) -> Self:
-        """Return a copy with only these slots and options, and no systems."""
+        """Return a copy with only these file arguments and options, and no systems."""
         return replace(super().only(*arguments), systems=())
 
     def only(self, *arguments: Argument) -> Self:
@@ -123,7 +123,7 @@ class Request(Inputs):
         return replace(self.gold(*arguments), systems=systems)
 
     def each_system(self, *arguments: Argument) -> list[Self]:
-        """Return a request for each system alone, with only these slots and options."""
+        """Return a separate request for each system, with only these file arguments and options."""
         part = self.only(*arguments)
         return [replace(part, systems=(system,)) for system in part.systems]
 

@@ -48,7 +48,7 @@ class Sample:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Task(ABC, Generic[Outcome]):
-    """A task's arguments, its place in the interfaces, and how to run a request for it."""
+    """A task's definition: its arguments, its command and page, and how to run it."""
 
     name: str  # Also the name of its command, unless it has a `family`.
     title: str
@@ -85,11 +85,11 @@ class Task(ABC, Generic[Outcome]):
         return next((option for option in self.all_options if option.name == name), None)
 
     def slot(self, name: str) -> Slot | None:
-        """Return the slot with this name, or `None`."""
+        """Return the file argument with this name, or `None`."""
         return next((slot for slot in (*self.slots, *self.system_slots) if slot.name == name), None)
 
     def missing(self, request: Request) -> list[Slot]:
-        """Return the required slots that the request leaves empty."""
+        """Return the required file arguments for which the request has no file."""
         empty = [slot for slot in self.slots if not request.files_in(slot)]
         if self.system_slots and not request.systems:
             empty.append(self.system_slots[0])

@@ -61,7 +61,7 @@ class Condition:
 
     @classmethod
     def rest_of_gap(cls, system: str) -> "Condition":
-        """Select the rows that are in no named slice of a system's gap to the baseline."""
+        """Select the rows left over once a system's gap to the baseline is split into slices."""
         return cls("gap", Relation.REST, "", system)
 
     def __str__(self) -> str:
@@ -96,7 +96,10 @@ def with_selection(selection: Selection, answer: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """What is shown of a result. A name that is `None` or unknown means the first one."""
+    """The user's choice of what to show of a result: the metric, system, tabs and rows.
+
+    If a metric or system name is `None` or unknown, the first metric or system is used.
+    """
 
     metric: str | None = None
     system: str | None = None  # The system in focus.
@@ -112,7 +115,7 @@ class View:
 
     @property
     def obeyed(self) -> Selection:
-        """The conditions that filter the charts and scores."""
+        """The conditions that filter charts and scores: all but those from a click in the chart."""
         return tuple(test for test in self.selection if test not in self.picked)
 
     def palette(self, systems: Sequence[str]) -> list[str]:
@@ -128,7 +131,11 @@ class View:
         return places
 
     def selecting(self, selection: Iterable[Condition], picked: Selection | None = None) -> "View":
-        """Return a view with this selection. Picked conditions stay picked by default."""
+        """Return a copy of the view that selects the rows that meet these conditions.
+
+        `picked` lists the conditions that came from a click in the open chart. By default, the
+        current ones are kept if they are still in the selection.
+        """
         tests = tuple(dict.fromkeys(selection))
         still = tuple(test for test in (self.picked if picked is None else picked) if test in tests)
         return replace(self, selection=tests, picked=still, page=1)
@@ -139,7 +146,10 @@ class View:
         return self.selecting((*self.obeyed, *new), picked=new)
 
     def choosing(self, label: str, value: str) -> "View":
-        """Return the view after a choice within a tab. Earlier clicks now filter the new chart."""
+        """Return the view after the user picks a value in one of a tab's drop-down lists.
+
+        Conditions from earlier clicks in the chart become ordinary filters on the new chart.
+        """
         return replace(self, choices={**self.choices, label: value}, picked=())
 
     def renamed(self, names: Mapping[str, str]) -> "View":

@@ -13,13 +13,14 @@ from nlpeval.utils.wording import quoted
 
 _COLUMNS = ["name", "slice", "rate (%)", "elsewhere (%)", "p"]
 _LABEL = "{}: {:.1f}%, against {:.1f}% elsewhere"
-_NOWHERE = "It is not significantly more common in any slice."
+_NOWHERE = "This error is not significantly more common in any slice."
 
 
 def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
-    """Return the slices where the selected type of error is common, or nothing if none is selected.
+    """Return a section on the slices where the selected type of error is unusually common.
 
-    The search covers the rows that meet the conditions before the one that selects the error.
+    The list is empty if no type of error is selected. Conditions that the user added before
+    selecting the error limit which rows are searched.
     """
     if (selected := focus.selected_error()) is None:
         return []
@@ -29,7 +30,7 @@ def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
     rows = [(h.name, selection_text(h.selection), rate, h.comparable, h.p) for h, rate in found]
     section = Section(
         title=f"Where {selected.system.name} has {quoted(selected.error.name)}",
-        answer="It is significantly more common in:" if found else _NOWHERE,
+        answer="This error is significantly more common in:" if found else _NOWHERE,
         table=pd.DataFrame(rows, columns=_COLUMNS),
         links=[
             ViewLink(h.selection, _LABEL.format(h.name, rate, h.comparable or 0))

@@ -39,7 +39,7 @@ def all_examples(evaluation: Evaluation) -> pd.DataFrame:
 def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> pd.DataFrame:
     """Return a row for each example, with its texts and some systems' outputs and scores.
 
-    By default, the systems are those that cards show.
+    By default all systems are included, or if there are many, only the two being compared.
     """
     evaluation = focus.evaluation
     columns: list[Column] = [("id", evaluation.ids), *_lists_as_text(evaluation.texts)]

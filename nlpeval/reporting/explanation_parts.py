@@ -17,7 +17,7 @@ def step_results(steps: Sequence[Step], digits: int) -> Iterator[tuple[Step, str
 
 
 def used_key(marking: Marking) -> list[tuple[Mark, str]]:
-    """Return the key's entries for the marks that occur, and its general remark if it has one."""
+    """Return the legend entries for the highlights in the texts, and any general note."""
     used = {token.mark for text in marking.texts for token in text.tokens} | {Mark.PLAIN}
     return [(mark, marking.key[mark]) for mark in Mark if mark in used and mark in marking.key]
 

@@ -12,7 +12,7 @@ _BRACKETS = {Mark.PARTIAL: "[~{}]", Mark.UNMATCHED: "[-{}]", Mark.MISSED: "[+{}]
 
 
 def explanation_text(explanation: Explanation, *, in_full: bool = False) -> str:
-    """Return the explanation as text. `in_full` adds the long tables and the folded markings."""
+    """Return the explanation as text. `in_full` adds long tables and other collapsed details."""
     shown = explanation.shown
     more = [each for each in explanation.folded if in_full or _is_small_table(each)]
     steps = []

@@ -33,7 +33,10 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
 
 
 def _abridged(words: list[str], others: Iterable[list[str]], width: int) -> str:
-    """Keep the first word that differs from each other name, and then as many more as fit."""
+    """Shorten a name to `width`, keeping the words that distinguish it from the other names.
+
+    For each other name, the first word that differs is kept. More words are added while they fit.
+    """
     if cell_len(whole := "".join(words)) <= width:
         return whole
     differences = (_first_difference(words, other) for other in others if other != words)

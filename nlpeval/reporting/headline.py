@@ -26,7 +26,10 @@ _MAX_NAMED_SETS = 5
 
 
 def headline(focus: Focus[Evaluation]) -> str:
-    """Compare the best other system with the baseline. If there is none, state the best score."""
+    """Return a sentence that compares the baseline with the best of the other systems.
+
+    If no other system can be compared, the sentence states the best score instead.
+    """
     if not focus.method.is_tested:
         return _summary_without_test(focus)
     differences = against_baseline(focus, focus.metric)

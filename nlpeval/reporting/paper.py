@@ -72,7 +72,7 @@ def _numbers(title: str, column: ScoreColumn) -> Iterator[tables.Column]:
 
 
 def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str) -> Iterator[str]:
-    """Yield the caption's sentences. `line` says whether systems share a "row" or a "column"."""
+    """Yield the caption's sentences. `line` is "row" or "column": where one metric's scores are."""
     evaluation = focus.evaluation
     last_of_metric = list({column.metric: column for column in columns}.values())
     scores = [score for column in columns for score in column.scores.values()]

@@ -111,7 +111,7 @@ def scored_metrics(evaluation: Evaluation) -> list[str]:
 
 
 def with_a_scored_metric(focus: Focus[Evaluation]) -> Focus[Evaluation]:
-    """Return the focus, with another metric if no selected test set uses the chosen one."""
+    """Return `focus`, switched to another metric if no selected test set uses the current one."""
     scored = [key for key in scored_metrics(focus.evaluation) if key in focus.evaluation.metrics]
     if focus.metric in scored:
         return focus
@@ -119,7 +119,10 @@ def with_a_scored_metric(focus: Focus[Evaluation]) -> Focus[Evaluation]:
 
 
 def each_set(focus: Focus[Evaluation]) -> dict[str, Focus[Evaluation]]:
-    """Return the focus narrowed to each test set that has selected examples, by the set's name."""
+    """Return a copy of `focus` for each test set, by name, restricted to that set's examples.
+
+    Test sets with no selected example are left out.
+    """
     evaluation, is_kept = focus.evaluation, focus.evaluation.kept_mask()
     all_rows = evaluation.sets.rows() if evaluation.sets else {}
     return {

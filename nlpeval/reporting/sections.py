@@ -60,7 +60,7 @@ class Choice:
         options: Mapping[str, str] | Sequence[str],
         default: str | None = None,
     ) -> "Choice":
-        """Return a drop-down list that selects the view's value, `default` or the first option."""
+        """Return a drop-down list set to the user's choice, else `default`, else its first item."""
         shown = options if isinstance(options, Mapping) else {value: value for value in options}
         wanted = (view.choices.get(label), default, *shown)
         return cls(label, shown, next(value for value in wanted if value and value in shown))

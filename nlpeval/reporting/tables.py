@@ -106,7 +106,7 @@ def slices_table(scores: Iterable[SliceScore]) -> pd.DataFrame:
 
 
 def finding_record(finding: Finding) -> Record:
-    """Return a weak slice's score, the score that it is compared with, and the p-value."""
+    """Return a low-scoring slice's score, the score that it is compared with, and the p-value."""
     return {
         "slice": finding.slice,
         "examples": len(finding.rows),
@@ -118,7 +118,7 @@ def finding_record(finding: Finding) -> Record:
 
 
 def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
-    """Return a row for each weak slice."""
+    """Return a table with a row for each low-scoring slice that the search found."""
     return pd.DataFrame(
         map(finding_record, findings),
         columns=["slice", "examples", "value", "low", "high", "against", "other", "p"],

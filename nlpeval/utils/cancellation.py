@@ -43,7 +43,10 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def uncancellable_while(is_needed: Callable[[], bool]) -> AbstractContextManager[None]:
-    """Skip the checkpoints for as long as another thread needs the result."""
+    """Return a context in which the computation cannot be cancelled while `is_needed()` is true.
+
+    It protects a result that another thread is waiting for.
+    """
     if (listener := _listener.get()) is None:
         return nullcontext()
 

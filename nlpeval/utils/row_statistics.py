@@ -1,7 +1,8 @@
 """Operations on a measure's matrix of rows × statistics, whether it is dense or sparse.
 
-A row of 1,000 classes has 3,000 statistics, of which three are not 0. Such matrices are SciPy's
-sparse arrays. Both kinds can be indexed, added, summed and multiplied; the rest is here.
+With 1,000 classes, each row has 3,000 statistics, of which only three are not 0, so the matrix is a
+SciPy sparse array. Indexing, adding, summing and multiplying work the same on dense and sparse
+arrays. This module has the operations that differ.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,7 +21,10 @@ _BLOCK_CELLS = 2**20
 
 
 def one_hot(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
-    """Return a 0/1 matrix. Each mark gives a column for every row, and whether to set it."""
+    """Return a 0/1 matrix with `width` columns.
+
+    Each item of `marks` is a pair: a column index for every row, and whether that cell is set to 1.
+    """
     rows = np.arange(len(marks[0][0]))
     if width <= _WIDEST_DENSE:
         cells, starts = np.zeros(len(rows) * width), rows * width
@@ -35,7 +39,10 @@ def one_hot(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
 
 
 def side_by_side(parts: Sequence[Stats], rows: Sequence[Ints], height: int) -> Stats:
-    """Put the parts in adjacent columns, each in its own rows, with zeros elsewhere."""
+    """Place matrices side by side in one matrix with `height` rows, and zeros elsewhere.
+
+    Each matrix gets its own columns, and `rows` gives the row numbers that each one fills.
+    """
     widths = [part.shape[1] for part in parts]
     if sum(widths) <= _WIDEST_DENSE:
         stats = np.zeros((height, sum(widths)))

@@ -105,7 +105,7 @@ def format_interval(low: float | None, high: float | None, digits: int = 2) -> s
 
 
 def p_value(p: float, is_bound: bool = False) -> str:
-    """Format a p-value, as an upper bound if it is one or is below 0.001.
+    """Format a p-value. It is written with “<” if it is only an upper bound or is below 0.001.
 
     >>> p_value(0.0304), p_value(0.0002), p_value(3 / 1001, is_bound=True)
     ('p = 0.030', 'p < 0.001', 'p < 0.003')

@@ -27,8 +27,8 @@ class SystemAnswers:
         codes: A number for each answer, which is equal for answers that agree.
         classes: The number of each label, or −1 if it is unknown. Free text has two classes: an
             answer and no answer.
-        accepts: Whether it gives the gold answer, or one that overlaps with it.
-        disputes: Whether it gives a different answer that could be a gold answer.
+        accepts: For each row, whether the system gives the gold answer or an overlapping one.
+        disputes: For each row, whether the system gives a different answer that is still valid.
     """
 
     texts: Sequence[str]
@@ -64,7 +64,10 @@ class AnswerKey:
         return form if self._are_labels else bool(form)
 
     def answers_of(self, system: System) -> SystemAnswers:
-        """Compare a system's answers with the gold answers. A faulty output takes no side."""
+        """Compare a system's answers with the gold answers.
+
+        A faulty output, such as a blank one, neither supports nor disputes the gold answer.
+        """
         texts = list(map(str, _answer_cells(system)))
         forms = list(map(self._form, texts))
         matches = np.array(list(map(self._matches, forms, self._forms)))

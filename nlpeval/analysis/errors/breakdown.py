@@ -43,9 +43,10 @@ class ErrorCost:
 
 @cached_analysis
 def break_down(evaluation: Evaluation, system: System, metric: str, seed: int) -> list[ErrorCost]:
-    """Return the cost of each type of error on the selected rows, in the order of the repairs.
+    """Return the points that each type of error costs a system on the selected rows.
 
-    The list is empty if the outputs are perfect, or if the metric cannot score repaired outputs.
+    The types are in the order in which they are fixed. The list is empty if the outputs are
+    perfect, or if the metric cannot score corrected outputs.
     """
     return _costs(evaluation, {system: 1}, metric, seed)
 
@@ -54,9 +55,10 @@ def break_down(evaluation: Evaluation, system: System, metric: str, seed: int) -
 def gap_by_error(
     evaluation: Evaluation, baseline: System, system: System, metric: str, seed: int
 ) -> list[ErrorCost]:
-    """Return how much more each type of error costs the baseline than the system.
+    """Return how many more points each type of error costs the baseline than the system.
 
-    These add up to the system's lead. Their rows are those where either system has the error.
+    The differences add up to the system's lead over the baseline. Each result's `rows` are the rows
+    in which either system makes that error.
     """
     if not all(evaluation.repairs(each, metric) for each in (baseline, system)):
         return []
@@ -66,7 +68,11 @@ def gap_by_error(
 def _costs(
     evaluation: Evaluation, weights: Mapping[System, int], metric: str, seed: int
 ) -> list[ErrorCost]:
-    """Return a weighted sum of systems' costs. All systems get the same bootstrap resamples."""
+    """Return the cost of each type of error, as a weighted sum over the given systems.
+
+    Weights of 1 and −1 give the difference between two systems. All systems get the same bootstrap
+    resamples.
+    """
     scored = evaluation.scored_rows(metric, *weights)
     repaired = {system: _repaired_measures(evaluation, system, metric) for system in weights}
     if not len(scored) or not any(errors for errors, _ in repaired.values()):
@@ -114,7 +120,7 @@ def rows_with(evaluation: Evaluation, system: System, metric: str, error: ErrorT
 def _repaired_measures(
     evaluation: Evaluation, system: System, metric: str
 ) -> tuple[list[ErrorType], list[Measure]]:
-    """Return the types of error, and the system's measure before any repair and after each."""
+    """Return the types of error, and the system's measure before and after each type is fixed."""
     measure = system.measures[metric]
     by_run = [evaluation.repairs(run, metric) for run in system.runs or [system]]
     in_order = dict.fromkeys(repair.error for repairs in by_run for repair in repairs)

@@ -32,8 +32,9 @@ class Fix(NamedTuple):
 def fix_gains(system: System, metric: str, scored: Mask, fixes: Sequence[Fix]) -> Floats:
     """Apply the fixes in order, and return how much each one improves the score.
 
-    A fix is based on the comparable rows that no fix has covered so far. A group with too few of
-    those is left as it is. A gain is NaN if the score is undefined.
+    A fix makes some rows score as well as the other rows in their group. Rows that this fix or an
+    earlier one changes are not used for that comparison, and a group with too few other rows is
+    left unchanged. A gain is NaN if the score is undefined.
     """
     measure, by_row = system.measures[metric], system.by_row(metric)
     if measure.if_right and by_row.ceiling:
@@ -54,7 +55,10 @@ def fix_gains(system: System, metric: str, scored: Mask, fixes: Sequence[Fix]) -
 
 
 class Counterfactual:
-    """A score in which weak rows are fixed by giving their weight to comparable rows."""
+    """The score that a system would get if some low-scoring rows did as well as similar rows.
+
+    The low-scoring rows are dropped, and their weight is given to the similar rows.
+    """
 
     def __init__(self, measure: Measure, scored: Mask) -> None:
         self._measure, self._weights = measure, scored.astype(float)
@@ -64,16 +68,17 @@ class Counterfactual:
         return float(self._measure.weigh(self._weights[None])[0])
 
     def fix(self, weak: Mask, comparable: Mask) -> None:
-        """Make the weak rows do as well as the comparable ones."""
+        """Change the score as if the `weak` rows had done as well as the `comparable` rows."""
         self._weights[comparable] *= 1 + self._weights[weak].sum() / self._weights[comparable].sum()
         self._weights[weak] = 0
 
 
 class _CorrectedErrors(Counterfactual):
-    """A classification score in which a share of the weak rows' errors is made correct.
+    """The classification score that a system would get if some of its errors were corrected.
 
-    Moving weight to other rows would change the sizes of the classes. Here a row's weight is the
-    share of it that is not corrected.
+    In the low-scoring rows, errors are corrected until they are no more frequent than in similar
+    rows. Each row's weight is the fraction of the row that stays uncorrected. No row is dropped, so
+    the classes keep their sizes.
     """
 
     def __init__(self, measure: Measure, scored: Mask, errors: Floats) -> None:

@@ -1,7 +1,9 @@
-"""The diagnosis of a system: its faulty outputs, the causes of its errors, and what each costs.
+"""The diagnosis of a system: its faulty outputs, its low-scoring slices, and what each costs.
 
-Faulty outputs are set aside before the search for causes. Otherwise, commentary on a few short
-segments would be reported as a weakness on short segments.
+A *cause* is a slice that scores significantly worse than comparable rows, even after allowing for
+the other causes. Faulty outputs, such as blank ones, are set aside before the search for causes.
+Otherwise, commentary added to a few short segments would be reported as a weakness on short
+segments.
 """
 
 from collections.abc import Sequence
@@ -29,9 +31,10 @@ class Diagnosis:
     """Where a system fails.
 
     Attributes:
-        faults: For each output check that flags anything, those outputs.
-        causes: The slices that are weak given each other, the costliest first.
-        weakest_feature: If there is no cause, the feature that comes closest to having one.
+        faults: The faulty outputs, with one entry for each output check that flags any.
+        causes: The slices that score significantly worse than comparable rows, even after allowing
+            for each other. The costliest is first.
+        weakest_feature: If no slice is significantly worse, the feature with the worst slice.
     """
 
     faults: Sequence[Part]
@@ -41,13 +44,16 @@ class Diagnosis:
 
 @cached_analysis
 def faults(evaluation: Evaluation, system: System, metric: str) -> list[Part]:
-    """Return a system's faulty outputs by check, with their costs. This needs no features."""
+    """Return a system's faulty outputs, grouped by output check, with the points they cost.
+
+    Unlike `diagnose`, this does not compute the examples' features.
+    """
     return _Diagnoser(evaluation, system, metric).faults()
 
 
 @cached_analysis
 def diagnose(evaluation: Evaluation, system: System, metric: str) -> Diagnosis:
-    """Find a system's faulty outputs and the causes of its other errors, with their costs."""
+    """Find a system's faulty outputs and its low-scoring slices, with the points each costs."""
     report_step(f"Diagnosing {system.name}")
     return _Diagnoser(evaluation, system, metric).diagnosis()
 
@@ -55,7 +61,8 @@ def diagnose(evaluation: Evaluation, system: System, metric: str) -> Diagnosis:
 class _Diagnoser:
     """The rows and scores that the steps of a diagnosis share.
 
-    A row is *clean* if the metric scores it and no check flags it. The search covers those only.
+    A row is *clean* if the metric scores it and no output check flags it. Only the clean rows are
+    searched for low-scoring slices.
     """
 
     def __init__(self, evaluation: Evaluation, system: System, metric: str) -> None:
@@ -106,12 +113,15 @@ class _Diagnoser:
         return Diagnosis(self.faults(), weakest_feature=search.weakest_feature())
 
     def _costs(self, cause_fixes: Sequence[Fix]) -> Floats:
-        """Return the costs of the faults, followed by those of these causes."""
+        """Return the points gained by fixing each kind of faulty output, and then each slice."""
         fixes = [*self.fault_fixes.values(), *cause_fixes]
         return fix_gains(self.system, self.metric, self.scored, fixes)
 
     def _fix(self, candidates: Candidates, cause: SliceResult, given: Sequence[SliceResult]) -> Fix:
-        """Return the fix that brings a cause up to its peers that share the `given` causes."""
+        """Return a `Fix` that makes a low-scoring slice do as well as comparable rows.
+
+        Rows are comparable only if they also belong to the same `given` slices.
+        """
         rows, groups = np.zeros_like(self.clean), np.full(len(self.clean), -1)
         rows[self.clean] = cause.candidate.mask
         groups[self.clean] = candidates.strata(cause.candidate, [each.candidate for each in given])
@@ -150,7 +160,7 @@ class _Diagnoser:
 
 
 def _matched_weights(inside: Mask, strata: Ints) -> Floats:
-    """Return weights for the rows outside a slice that give each stratum its weight inside it."""
+    """Weight the rows outside a slice so that they have the slice's own mix of strata."""
     outside = ~inside & (strata >= 0)
     wanted, present = (np.bincount(strata + 1, side) for side in (inside, outside))
     return ratio(wanted, present, 0)[strata + 1] * outside

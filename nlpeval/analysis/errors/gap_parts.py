@@ -78,7 +78,7 @@ def split_gap(
 def _parts(
     evaluation: Evaluation, pair: tuple[System, System], metric: str, scored: Mask
 ) -> Iterator[Part]:
-    """Yield each system's faulty outputs, then the slices where either is unusually far behind."""
+    """Yield each system's faulty outputs, then the slices where the gap is unusually large."""
     clean = scored.copy()
     for system in pair:
         counts = {code: (mask & scored).sum() for code, mask in evaluation.flagged(system).items()}

@@ -17,7 +17,7 @@ from nlpeval.utils.arrays import Mask
 def hotspots(
     evaluation: Evaluation, system: System, metric: str, error: ErrorType
 ) -> list[tuple[Part, float]]:
-    """Run the search for causes on the rate of one type of error, in place of the score.
+    """Return the slices in which one type of error is significantly more common than elsewhere.
 
     Each slice comes with the percentage of its rows that have the error.
     """
@@ -31,9 +31,10 @@ def hotspots(
 
 
 def _where_possible(evaluation: Evaluation, has_error: Mask) -> Mask:
-    """Return the rows whose gold label occurs with the error.
+    """Return the rows in which the error is possible, judging by their gold label.
 
-    Otherwise the search would report that only answerable questions have wrong abstentions.
+    A label counts if at least one row with that label has the error. Without this filter, the
+    search would report the obvious, such as that only answerable questions have wrong abstentions.
     """
     is_possible = np.ones(len(evaluation), bool)
     for feature in evaluation.features.values():

@@ -37,7 +37,7 @@ class Doubt:
         suggested: The answer that the systems give instead, which is empty for “no answer”.
         weight: The strength of the evidence. It ranks the rows, but it is not a probability.
         agreeing: The names of the systems that give the suggested answer.
-        surest: The most confident of them, with the rank of its confidence from 0 to 1.
+        surest: The most confident of those systems, with the rank of its confidence from 0 to 1.
         runs: How many of those systems' training runs miss the gold label, and how many there are.
     """
 
@@ -75,13 +75,16 @@ class _Voter:
         self.wrong_runs = sum((run.each() == 0 for run in self.runs), np.zeros(len(gold)))
 
     def weight(self, given: Ints, other: Ints, rows: Ints) -> Floats:
-        """Return the evidence that answers of the `given` classes give against the `other` ones."""
+        """Return how strongly the system's answers favour the `given` classes over `other`.
+
+        The result is a log likelihood ratio for each of `rows`, and is never negative.
+        """
         odds = np.log(self._recall[given] / self._confusion_rates[other, given])
         weights: Floats = np.where(odds > 0, np.maximum(odds + self._bonus[rows], 0), 0)
         return weights
 
     def agrees(self, other: "_Voter", rows: Ints | slice | int) -> Mask:
-        """Return whether it disputes the gold label with the same answer as another system."""
+        """Return whether this system and `other` give the same answer, and not the gold one."""
         same = self.answers.codes[rows] == other.answers.codes[rows]
         return np.asarray(same & self.answers.disputes[rows])
 
@@ -116,11 +119,12 @@ def doubts(evaluation: Evaluation) -> Doubts:
 
 
 def _confidence(confidence: Floats | None, answers: SystemAnswers) -> tuple[Floats, Floats]:
-    """Return each row's confidence rank within its class, and what that adds to the log odds.
+    """Return each row's confidence rank within its class, and the evidence that the rank adds.
 
-    Ranks work on any scale, and give each class its own threshold, as in confident learning. The
-    log odds of being right are modelled as a line through those of the lower and the upper half.
-    If the two halves do not differ significantly, the ranks are NaN and add nothing.
+    The evidence is added to the log odds that the system's answer is right. It is a linear function
+    of the rank, fitted to the more confident half and the less confident half of the rows. If the
+    two halves are about equally accurate, the ranks are NaN and add nothing. Ranks are used because
+    they work on any scale and give each class its own threshold, as in confident learning.
     """
     size = len(answers.codes)
     values = pd.Series(np.full(size, np.nan) if confidence is None else confidence)

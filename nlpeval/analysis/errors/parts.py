@@ -27,9 +27,10 @@ class Part:
         typical: A few of the rows that illustrate it.
         check: For faulty outputs, the code of the output check that flags most of them.
         p: For a slice that was found by the search, its corrected p-value.
-        interval: For a cause, a confidence interval for its gain that allows for the search.
-        comparable: For a cause, the score on comparable rows outside it.
-        sentence: For a cause, its figures in a sentence.
+        interval: For a low-scoring slice, a confidence interval for its gain, corrected for the
+            number of slices that were tested.
+        comparable: For a low-scoring slice, the score on comparable rows outside it.
+        sentence: For a low-scoring slice, a sentence that states its score and its cost.
     """
 
     name: str
@@ -61,19 +62,19 @@ def faulty_rows(evaluation: Evaluation, system: System) -> Mask:
 
 
 def row_scores(system: System, metric: str) -> Floats:
-    """Return each row's score, with higher as better, in the run whose outputs are shown."""
+    """Return each row's score, negated if lower is better. Of several runs, the first is used."""
     by_row = system.by_row(metric)
     return by_row.sign * np.nan_to_num(by_row.all_runs[0].each())
 
 
 def typical_rows(evaluation: Evaluation, mask: Mask, effects: Floats, shared: Mask) -> list[int]:
-    """Return a few rows of a part whose effect and length are closest to the part's medians.
+    """Return a few typical rows of a group: the rows closest to its median effect and length.
 
     Args:
         evaluation: The examples.
-        mask: The rows of the part.
-        effects: How far each row goes in the part's direction. Rows above 0 are preferred.
-        shared: The rows that belong to another part too, which are taken last.
+        mask: The rows of the group.
+        effects: How much each row adds to the group's gain or loss. Rows above 0 are preferred.
+        shared: The rows that belong to another group too, which are taken last.
     """
     if not len(rows := np.flatnonzero(mask & (effects > 0))):
         return list(np.flatnonzero(mask)[:_TYPICAL])

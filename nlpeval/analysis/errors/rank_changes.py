@@ -26,7 +26,7 @@ class RankChange:
 
 @cached_analysis
 def rank_changes(evaluation: Evaluation, metric: str) -> list[RankChange]:
-    """Compare each two systems on the rows that no check flags, and return the reversals."""
+    """Return the pairs of systems whose order reverses when faulty outputs are left out."""
     scored = scored_mask(evaluation, metric, *evaluation.systems)
     sign, changes = evaluation.measures(metric)[0].sign, []
     values = {each: each.measures[metric].take(scored).value() for each in evaluation.systems}

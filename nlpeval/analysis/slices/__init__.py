@@ -1,1 +1,1 @@
-"""Slices of the examples, and the search for weak ones."""
+"""Slices (subsets) of the examples, and the search for slices on which a system scores badly."""

@@ -73,9 +73,9 @@ class Candidates:
     Args:
         evaluation: The examples and their features.
         rows: The rows to search.
-        causes_only: Whether to leave out the slices that would be no use as an explanation: other
-            systems' outputs, pooled rare values, function words, and pairs with a word or a wide
-            condition.
+        causes_only: Whether to leave out the slices that would not help to explain errors. These
+            are slices by another system's output, by pooled rare values or by a function word, and
+            pairs in which one condition is a word or selects most of the rows.
     """
 
     def __init__(self, evaluation: Evaluation, rows: Ints, *, causes_only: bool) -> None:
@@ -101,7 +101,10 @@ class Candidates:
         return len(self.singles) + int(np.count_nonzero(self._pair_shares))
 
     def _find_peers(self, feature: str) -> Ints:
-        """Return each row's group of peers, or −1 if the feature does not apply to the row."""
+        """Return a group number for each row, or −1 if the feature does not apply to the row.
+
+        When a slice of this feature is tested, rows are compared only within their group.
+        """
         if feature == WORD:  # A long text has more of every word, so compare similar lengths.
             lengths = np.array([len(self._evaluation.inputs[row]) for row in self._rows])
             return np.searchsorted(np.quantile(lengths, _LENGTH_QUANTILES), lengths)
@@ -109,19 +112,25 @@ class Candidates:
         return np.array([-1 if value is None else 0 for value in values])[self._rows]
 
     def peer_features(self, candidate: Candidate) -> frozenset[str]:
-        """Return those of a slice's features that restrict which rows it is compared with."""
+        """Return the slice's features that limit which other rows the slice is compared with."""
         return candidate.features.intersection(self._peers)
 
     def strata(self, candidate: Candidate, given: Iterable[Candidate] = ()) -> Ints:
-        """Return each row's stratum for the test of a slice, or −1 if it is not a peer.
+        """Return each row's stratum (comparison group) for the test of one slice.
 
-        Rows share a stratum if they are peers and lie in the same ones of the `given` slices.
+        Two rows share a stratum if they are from the same test set and belong to the same `given`
+        slices. For a slice defined by a word, they must also be of similar length. A row gets −1 if
+        the slice's features do not apply to it.
         """
         peers = [self._peers[name] for name in sorted(self.peer_features(candidate))]
         return self._crossed(peers, given)
 
     def strata_for_pairs(self, given: Iterable[Candidate]) -> Ints:
-        """Return strata that suit all pairs at once: rows to which the same features apply."""
+        """Return each row's stratum (comparison group) for the quick test of pairs of conditions.
+
+        Rows share a stratum only if the same features apply to them, so one set of strata serves
+        every pair.
+        """
         peers = [peers + 1 for name, peers in self._peers.items() if name != WORD]
         return self._crossed(peers, given)
 
@@ -130,7 +139,10 @@ class Candidates:
         return crossed_groups([sets, *(each.mask.astype(int) for each in given), *peers])
 
     def _is_narrow(self, single: Candidate) -> bool:
-        """Return whether a slice is about a feature, and is not wide."""
+        """Return whether a slice is defined by a feature, not a word, and is small enough to pair.
+
+        It may hold at most the share `WIDE` of the rows to which its feature applies.
+        """
         return (
             WORD not in single.features and single.size <= WIDE * (self.strata(single) >= 0).sum()
         )
@@ -141,7 +153,10 @@ class Candidates:
 
     @cached_property
     def _pair_shares(self) -> Floats:
-        """Each pair's `alpha_share`, above the diagonal. It is 0 for a pair that is not tested."""
+        """Each pair of conditions' share of the significance level, as an upper triangular matrix.
+
+        The share is 0 for a pair that is not tested.
+        """
         halves = [half.conditions[0] for half in self._halves]
         subjects, weights = np.array(list(map(subject, halves))), _weights(halves)
         is_tested = np.triu(subjects[:, None] != subjects) & (self._pair_sizes >= MIN_ROWS)
@@ -149,7 +164,7 @@ class Candidates:
         return ratio(products, 2 * products.sum(), 0)
 
     def weak_pairs(self, influences: Floats) -> Iterator[Candidate]:
-        """Yield the pairs of conditions that look weak on a quick test, the weakest first."""
+        """Yield the pairs of conditions whose rows score low on a quick test, the worst first."""
         z = pair_z_scores([half.mask for half in self._halves], self._pair_sizes, influences)
         places = np.argwhere((z > WORTH_TESTING_Z) & (self._pair_shares > 0))
         for pair in places[np.argsort(-z[tuple(places.T)])].tolist():
@@ -158,7 +173,11 @@ class Candidates:
             yield Candidate(narrow.conditions + wide.conditions, [narrow.mask, wide.mask], share)
 
     def repeats_cause(self, candidate: Candidate, cause: Candidate) -> bool:
-        """Return whether a slice cuts the same number as a cause, or one lies inside the other."""
+        """Return whether a slice duplicates `cause`, a slice that the search has already chosen.
+
+        It does if both are ranges of the same numeric feature, or if one lies almost entirely
+        inside the other.
+        """
         if candidate.features & cause.features & self._numeric_features:
             return True
         if len(candidate.conditions) > 1 or len(cause.conditions) > 1:
@@ -199,7 +218,10 @@ def set_of_each_row(evaluation: Evaluation) -> Ints:
 
 
 def crossed_groups(groupings: Sequence[Ints]) -> Ints:
-    """Return groups of the rows that are together in every grouping. A group of −1 stays −1.
+    """Combine several groupings of the rows into one.
+
+    Two rows share a group in the result if they share one in every grouping. A row that has −1 in
+    any grouping gets −1.
 
     >>> crossed_groups([np.array([0, 0, 1, 1]), np.array([0, 1, 1, -1])]).tolist()
     [0, 1, 2, -1]

@@ -1,4 +1,4 @@
-"""The long listing of the slice search, as `--discover` shows it: every weak slice, scored."""
+"""The search behind `--discover`, which lists and scores every slice where a system does badly."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _WEAKEST = 5
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Finding:
-    """A weak slice with its score.
+    """A slice on which a system does badly, with its score there.
 
     Attributes:
         conditions: One condition, or two with the narrower one first.
@@ -47,7 +47,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Discovery:
-    """The result of a search for weak slices.
+    """The result of a search for slices on which a system does badly.
 
     Attributes:
         findings: The significantly weak slices, the clearest first.
@@ -79,7 +79,7 @@ def discover(
     weak = SliceSearch(candidates, targets).weak_slices()
 
     def scored(results: Iterable[SliceResult]) -> Iterator[Finding]:
-        """Score the slices. Skip repeats, and those on which the metric itself is no worse."""
+        """Score each slice, skipping duplicates and slices whose actual score is not worse."""
         listed: list[SliceResult] = []
         for result in cancellable(results):
             if any(_repeats(result, earlier) for earlier in listed):
@@ -106,10 +106,10 @@ def discover(
 
 
 def _repeats(result: SliceResult, clearer: SliceResult) -> bool:
-    """Return whether a slice adds nothing to a clearer finding.
+    """Return whether a slice duplicates `clearer`, a more significant slice already listed.
 
-    That is so if they have nearly the same rows, if the slice lies inside the finding and is no
-    weaker, or if they are overlapping ranges of the same features.
+    It does if the two have nearly the same rows, if it lies inside `clearer` and scores no worse,
+    or if the two are overlapping ranges of the same features.
     """
     new, old = result.candidate, clearer.candidate
     if result.target is not clearer.target:

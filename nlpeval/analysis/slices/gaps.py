@@ -72,7 +72,10 @@ def paired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: in
 
 
 def correct_gaps(gaps: Sequence[Gap]) -> list[Gap]:
-    """Correct the p-values for multiple testing, add `detectable`, and sort by p-value."""
+    """Return the gaps sorted by p-value, with the p-values corrected for multiple testing.
+
+    Each gap also gets `detectable`, the smallest true gap that its test could detect.
+    """
     judged = [
         replace(gap, score=score, detectable=detectable(score, len(gaps)))
         for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True)
@@ -112,7 +115,10 @@ def _could_be_missed(gaps: Sequence[Gap]) -> str:
             "detect."
         )
     share = 1 - SIGNIFICANCE ** (1 / top.examples)
-    return f": it never varies. A gap in up to {share:.0%} of cases could have been missed."
+    return (
+        f": the scores never vary. A gap that affects up to {share:.0%} of cases could still have "
+        "been missed."
+    )
 
 
 @cached_analysis
@@ -143,7 +149,10 @@ def _pair_ids(evaluation: Evaluation) -> Sequence[object]:
 
 
 def _partners(first: Ints, second: Ints, pairs: Sequence[object]) -> Ints | None:
-    """Return the rows of `second` that pair with those of `first`, or `None` if some do not."""
+    """Return the row of `second` that has the same pair id as each row of `first`.
+
+    Return `None` if the two groups do not match one to one.
+    """
     by_pair = {pairs[row]: row for row in second}
     wanted = [pairs[row] for row in first]
     if not len(first) == len(second) == len(by_pair) or set(wanted) != by_pair.keys():

@@ -1,6 +1,7 @@
 """Finding the user's columns that hold another system's output or score.
 
-They are not searched for causes, because the fact that two systems fail together explains nothing.
+The search for low-scoring slices skips these columns, because the fact that two systems fail on the
+same rows does not explain why they fail.
 """
 
 import re

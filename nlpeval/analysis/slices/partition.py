@@ -26,7 +26,10 @@ def numbers_of(feature: Feature) -> Floats | None:
 
 
 def edges(numbers: Floats) -> list[float]:
-    """Return round cut points that split the numbers about evenly, or none for few numbers."""
+    """Return round cut points that split the numbers into ranges of about equal size.
+
+    The list is empty if there are only a few distinct values.
+    """
     known = numbers[~np.isnan(numbers)]
     if len(np.unique(known)) <= _FEW_NUMBERS:
         return []
@@ -89,7 +92,7 @@ def _ranges(numbers: Floats) -> dict[str, Ints]:
 
 
 def _range_name(low: float, high: float, least_integer: float | None) -> str:
-    """Name the range above `low` and up to `high`. For integers, give its first and last one."""
+    """Return a label for the range above `low` and up to `high`, such as “6-10” or “over 10”."""
     if high == math.inf:
         return f"over {exact(low)}"
     if least_integer is None:

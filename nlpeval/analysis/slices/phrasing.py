@@ -31,7 +31,10 @@ _CLEARLY_APART = 0.2
 
 
 def for_names(any_name: str = "", special: Mapping[str, str] | None = None) -> Phrases:
-    """Return the templates for a categorical feature. `special` has those of particular values."""
+    """Return the phrase templates that describe the slices of a categorical feature.
+
+    `any_name` is the default template, and `special` maps particular values to their own.
+    """
     phrases = {_key(name): template for name, template in (special or {}).items()}
     return {**phrases, _ANY_NAME: any_name} if any_name else phrases
 
@@ -108,7 +111,10 @@ def _around_the_noun(examples: Examples, condition: Condition) -> tuple[str, str
 
 
 def _for_amount(phrases: Mapping[str, str], inside: Floats, known: Floats) -> str:
-    """Choose the template for a range of numbers. It says “low” or “high” only if that is true."""
+    """Choose the phrase template for a range of numbers.
+
+    A template that says “low” or “high” is used only if the range is far from the usual values.
+    """
     plain, usual = phrases[_PLAIN], np.median(known)
     if not inside.any() and _key("0") in phrases:
         return phrases[_key("0")]

@@ -1,9 +1,10 @@
-"""The search for weak slices, which has a long listing and a short one.
+"""The search for weak slices: subsets of the rows on which a system scores worse than elsewhere.
 
-`ConditionalTests` tests every candidate slice, with a correction for their number. The long
-listing, `weak_slices`, is one such round of tests. The short one, `causes`, is forward
-selection: it takes the best slice and tests the others again, now comparing each only with rows
-that are in the same chosen slices. A slice that merely overlaps a cause then stops looking weak.
+`ConditionalTests` tests every candidate slice, and corrects for the number of tests.
+`SliceSearch.weak_slices` returns everything that one round of these tests finds.
+`SliceSearch.causes` returns a short list by forward selection: it chooses the most significant
+slice and tests the others again, now comparing only rows that belong to the same chosen slices. A
+slice that merely overlaps a chosen one then stops looking weak.
 """
 
 import math
@@ -35,12 +36,12 @@ _FAR_WEAKER = 0.5  # In standard deviations of the rows: Cohen's medium effect s
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """What a slice is tested on: a system's score, or its lead over a rival.
+    """What the slice search tests: a system's score, or its lead over another system.
 
     Attributes:
         measure: The system's statistics on the searched rows. They must give each row a score.
-        rival: The same for another system. A weak slice is then one where the system is behind
-            the rival, and does significantly worse against it than elsewhere.
+        rival: Another system's statistics. If given, the search looks for slices where the first
+            system is behind this one, and does significantly worse against it than elsewhere.
         is_strict: Whether the system must also be significantly behind the rival in the slice.
     """
 
@@ -55,15 +56,17 @@ class Target:
 
     @cached_property
     def _leads(self) -> Floats:
-        """The system's lead over the rival on each row, in points."""
+        """The system's lead over the other system on each row, in points."""
         assert self.rival is not None
         lead = self.measure.sign * ((self.measure.value() or 0) - (self.rival.value() or 0))
         return lead + self.influences(np.zeros(len(self.measure), int)).of_rows
 
     def z_limit(self, rows: Ints) -> float:
-        """Return an upper limit on a slice's z-score, from how far the system is behind there.
+        """Return a cap on a slice's z-score, so that it counts only if the system trails there.
 
-        For a strict target this is McNemar's z-score. Otherwise, any deficit lifts the limit.
+        There is no cap unless a second system (`rival`) is being compared. With `is_strict`, the
+        cap is McNemar's z-score for the two systems on these rows. Without it, there is no cap as
+        long as the system is behind on these rows.
         """
         if self.rival is None:
             return math.inf
@@ -83,7 +86,7 @@ class SliceResult:
         z: The shortfall in standard errors.
         uncorrected_p: The p-value before the correction for the search.
         p: The corrected p-value.
-        evidence: Minus the logarithm of a corrected p-value, which still ranks where `p` is 0.
+        evidence: Minus the log of a corrected p-value. It can rank slices whose `p` rounds to 0.
         is_background: Whether it holds most of the rows and is only slightly weaker than the rest.
     """
 
@@ -98,14 +101,15 @@ class SliceResult:
 
     @property
     def is_significant(self) -> bool:
-        """Whether the slice is significantly weak, after the correction for the search."""
+        """Whether the slice scores significantly worse, after correcting for multiple testing."""
         return self.p < SIGNIFICANCE
 
     def interval(self, size: float) -> tuple[float, float]:
-        """Return a 95% confidence interval for `size`, which is proportional to the shortfall.
+        """Return a 95% confidence interval for `size`, the points that this slice costs.
 
-        The search favours slices that look weaker than they are. So the lower end uses the same
-        corrected level as the test, and it is close to 0 for a slice that barely passes.
+        A search tends to pick slices that look worse than they really are. So the lower end uses
+        the same corrected significance level as the test, and is close to 0 for a slice that is
+        barely significant.
         """
         quantile = NormalDist().inv_cdf
         z = min(self.z, -quantile(self.uncorrected_p)) if self.uncorrected_p else self.z
@@ -114,9 +118,10 @@ class SliceResult:
 
 
 class SliceSearch:
-    """A search of some slices for those that are weak on any of the targets.
+    """A search among candidate slices for the ones on which a system scores badly.
 
-    The targets share the significance level equally.
+    Each target is a score to test: the system's own, or its lead over another system. The
+    significance level is divided equally among the targets.
     """
 
     def __init__(self, candidates: Candidates, targets: Sequence[Target]) -> None:
@@ -124,12 +129,12 @@ class SliceSearch:
         self.units = Units.of(targets[0].measure)
 
     def weak_slices(self) -> list[SliceResult]:
-        """Return every slice that looks weak, significant or not, with the clearest first."""
+        """Return every slice that scores below comparable rows, the most significant first."""
         weak = (each for each in ConditionalTests(self).test_all() if each.z > 0)
         return sorted(weak, key=lambda each: (each.p, -each.evidence))
 
     def causes(self) -> list[SliceResult]:
-        """Return the few slices that are each significantly weak given all the others."""
+        """Return a few slices that each score significantly worse, even allowing for the others."""
         chosen: list[SliceResult] = []
         while len(chosen) < _MAX_CAUSES and (best := self._next_cause(chosen)):
             chosen.append(best)
@@ -173,12 +178,18 @@ class SliceSearch:
         return max(halves, key=self._preference, default=best)
 
     def _preference(self, tested: SliceResult) -> tuple[bool, float]:
-        """Return a sort key that ranks by evidence, with backgrounds last."""
+        """Return a sort key that prefers the slices with the strongest evidence.
+
+        A slice that holds most of the rows and is only slightly worse than the rest ranks last.
+        """
         return not tested.is_background, round(tested.evidence, 6)
 
 
 class ConditionalTests:
-    """Tests that compare a slice only with rows that are in the same `given` slices."""
+    """Significance tests of slices that control for the slices already chosen (`given`).
+
+    A row is compared only with rows that belong to the same chosen slices.
+    """
 
     def __init__(self, search: SliceSearch, given: Sequence[SliceResult] = ()) -> None:
         self._search, self._candidates = search, search.candidates
@@ -199,7 +210,7 @@ class ConditionalTests:
         return not any(self._candidates.repeats_cause(candidate, each) for each in self._given)
 
     def test(self, candidate: Candidate, target: Target) -> SliceResult:
-        """Test one slice on one target."""
+        """Test whether one slice does worse than comparable rows on the score in `target`."""
         from scipy.special import log_ndtr, ndtr
 
         key = target, self._candidates.peer_features(candidate)

@@ -51,7 +51,7 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
         case Relation.AT_MOST | Relation.BELOW | Relation.AT_LEAST | Relation.ABOVE:
             if (numbers := numbers_of(examples.feature(feature, system))) is None:
                 raise InputError(
-                    f"{quoted(feature)} is not a number. Use = with one of its values."
+                    f"The feature {quoted(feature)} is not a number. Use = with one of its values."
                 )
             return np.flatnonzero(_COMPARISONS[condition.relation](numbers, _bound(condition)))
         case Relation.HAS:

@@ -90,7 +90,7 @@ def _feature(name: str, cells: Sequence[object]) -> Feature | None:
 
 
 def _are_numbers_of_groups(values: Sequence[Value]) -> bool:
-    """Return whether some numbers repeat. Unique ids stay numbers, so that ranges select rows."""
+    """Return whether some numeric ids repeat, which means that they name groups of rows."""
     numbers = [value for value in values if isinstance(value, int | float)]
     return len(set(numbers)) < len(numbers)
 

@@ -1,6 +1,7 @@
-"""Tests of whether a slice is weaker than other rows: a full test, and a quick one for pairs.
+"""Tests of whether a slice scores worse than other rows.
 
-Both work on the rows' influences, so they suit any metric.
+There is a full test for one slice, and a quick test for all pairs of conditions. Both use each
+row's influence on the score, so they suit any metric.
 """
 
 import math
@@ -22,9 +23,10 @@ _BLOCK = 8192  # Rows multiplied at a time, which bounds the memory.
 
 
 class WeaknessTest:
-    """A one-sided Cochran-Mantel-Haenszel test on the sum of a slice's influences.
+    """A one-sided Cochran-Mantel-Haenszel test of whether a slice scores worse than other rows.
 
-    The influences sum to 0 in each stratum. Rows in stratum −1 are ignored.
+    It sums the influence of the slice's rows on the score. Rows are compared only within their
+    stratum, where the influences sum to 0. Rows in stratum −1 are ignored.
     """
 
     def __init__(self, influences: Influences, strata: Ints, units: Units) -> None:
@@ -34,7 +36,7 @@ class WeaknessTest:
         self._squares = np.bincount(self._strata, self._influences**2)
 
     def shortfall(self, rows: Ints) -> float:
-        """Return how far the slice's rows fall below their strata, in total."""
+        """Return the total by which the slice's rows score below the averages of their strata."""
         return -float(self._influences[rows].sum())
 
     def _shares(self, rows: Ints) -> Floats:
@@ -46,7 +48,7 @@ class WeaknessTest:
         return float(self._shares(rows)[self._strata[rows]].mean())
 
     def z_of_rows(self, rows: Ints) -> float:
-        """Return the shortfall in standard errors, assuming that the rows are independent.
+        """Return how many standard errors the slice scores below other rows, taken as independent.
 
         It uses the largest of three variances: the observed one, that of all rows and that of the
         rows outside the slice. When errors are rare, a small slice often shows no variance at all.
@@ -105,10 +107,10 @@ def pair_sums(masks: Sequence[Mask], values: Floats) -> Floats:
 
 
 def pair_z_scores(masks: Sequence[Mask], sizes: Floats, influences: Floats) -> Floats:
-    """Return an approximate z-score for the weakness of every pair of conditions.
+    """Return a matrix of z-scores for how badly the rows that meet two conditions score.
 
-    It is 0 for a pair that is not clearly weaker than each of its conditions alone. `sizes` holds
-    the number of rows in each pair.
+    The z-scores are approximate. A pair of conditions gets 0 unless its rows score clearly worse
+    than the rows of each condition alone. `sizes` holds the number of rows in each pair.
     """
     influences = ratio(influences, max(abs(influences).max(), _ROUNDING))
     pairs = np.stack([sizes, pair_sums(masks, influences), pair_sums(masks, influences**2)])

@@ -143,10 +143,11 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
 
 
 def _with_exact_test(gap: Score, null: Floats) -> Score:
-    """Use a randomisation test's p-value, unless it is significant while the interval includes 0.
+    """Return the difference with the p-value of a randomisation test, given its `null` draws.
 
-    That test asks whether the systems are interchangeable. Two systems with the same true score
-    need not be, as when only one of them has outliers.
+    The existing p-value is kept if the randomisation test is significant but the confidence
+    interval includes 0. The randomisation test can be significant even for equal true scores, for
+    example when only one system has outliers.
     """
     exact = with_p_value(gap, null=null)
     if gap.low is not None and (exact.p or 1) < SIGNIFICANCE <= (gap.p or 0):
@@ -202,7 +203,10 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
 
 
 def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
-    """Use a bootstrap t-test, because a document with rows in both groups cannot be permuted."""
+    """Test the gap between two groups of rows with a bootstrap t-test over whole documents.
+
+    A permutation test would not work, because one document can have rows in both groups.
+    """
     both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
     units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
     weightings = map(units.for_rows, Resampler(units.count).resamples(seed, RESAMPLES))
@@ -217,7 +221,10 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
 
 
 def detectable_errors(tests: int) -> float:
-    """Return the gap, in standard errors, that one of this many tests detects with 80% power."""
+    """Return the smallest gap, in standard errors, that a test detects with 80% power.
+
+    The significance level is corrected for this number of `tests`.
+    """
     normal = NormalDist()
     return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)
 

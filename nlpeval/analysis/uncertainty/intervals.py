@@ -55,7 +55,10 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
 
 
 def why_no_interval(measure: Measure, size: float, draws: Floats) -> str | None:
-    """Say why these bootstrap draws give no interval, if so. `size` is the effective size."""
+    """Return why the bootstrap draws cannot give a confidence interval, or `None` if they can.
+
+    `size` is the effective sample size.
+    """
     if round(size) < FEWEST_ROWS:
         units = Units.of(measure)
         noun = "examples" if units.are_rows else "documents"
@@ -82,7 +85,7 @@ def _counted_part(measure: Measure) -> Measure:
 
 
 def _range(measure: Measure) -> Ends:
-    """Return the lowest and highest possible score. Corrections and runs' noise can exceed them."""
+    """Return the lowest and highest possible score, to which a confidence interval is clipped."""
     if measure.ceiling is not None:
         return 0, measure.ceiling
     least, most = measure.interval.limits
@@ -91,7 +94,7 @@ def _range(measure: Measure) -> Ends:
 
 
 def _resampled(measure: Measure, value: float, draws: Floats, size: float) -> Ends:
-    """Return the bootstrap interval, lengthened for skew and for any bias that is not known."""
+    """Return the bootstrap interval, widened for skew and for bias that may remain uncorrected."""
     low, high = np.array(percentile_interval(value, draws, size), float)
     below, above = stretch(measure)
     centre = float(np.nanmedian(draws)) if measure.interval.is_biased else value
@@ -116,7 +119,7 @@ def _wilson(measure: Measure) -> Ends | None:
 
     For N values with mean m and variance v, the size is N · (N·m(1 − m) + ¼) / (N·v + ¼). That is N
     for zeros and ones, and more for values between them, which vary less. With documents, N·v is
-    the sum of their squared deviations, and the ¼ beside it counts once for each row of a document.
+    the sum of their squared deviations, and the last ¼ is multiplied by the rows per document.
     """
     ceiling = measure.ceiling or 1
     values, units, size = measure.each() / ceiling, Units.of(measure), independent_size(measure)

@@ -23,7 +23,7 @@ FEW_DIFFERENCES = 100  # If fewer rows differ, the plain bootstrap gives too man
 
 @dataclass(frozen=True, eq=False)
 class DrawnMargin:
-    """A margin from the bootstrap's own distribution, given the absolute error of each draw."""
+    """A margin of error from bootstrap draws, given each draw's distance from the estimate."""
 
     errors: Floats
 
@@ -32,7 +32,7 @@ class DrawnMargin:
         return float(np.quantile(self.errors, 1 - SIGNIFICANCE))
 
     def test(self, distance: float) -> tuple[float, bool]:
-        """Return the two-sided p-value of an error this large, and whether it is only a bound."""
+        """Return the two-sided p-value of a difference, and whether it is only an upper bound."""
         extreme = int((self.errors >= distance - 1e-12).sum())
         return (1 + extreme) / (1 + len(self.errors)), len(self.errors) > 0 and not extreme
 
@@ -49,7 +49,7 @@ class StudentMargin:
         return student_t(self.freedom) * float(np.sqrt(self.variance))
 
     def test(self, distance: float) -> tuple[float, bool]:
-        """Return the two-sided p-value of an error this large, and that it is not a bound."""
+        """Return the two-sided p-value of a difference, and `False`: it is not an upper bound."""
         from scipy.special import stdtr
 
         t = ratio(distance, np.sqrt(self.variance), np.inf if distance else 0)
@@ -86,7 +86,7 @@ def bootstrap_test(base: Measure, other: Measure, gap: float, draws: Floats, see
 def _differing(base: Measure, other: Measure) -> float:
     """Return the effective number of rows or documents in which two systems differ.
 
-    Rows of a large test set count for little if the mean also has a small one.
+    In a mean over test sets, the rows of a large set have less weight, and so count for less.
     """
     differs = filled_rows(other.stats - base.stats)
     weights = base.row_weights()[differs]
@@ -94,7 +94,10 @@ def _differing(base: Measure, other: Measure) -> float:
 
 
 def _unknown_bias(base: Measure, other: Measure) -> list[float]:
-    """Return the most bias that each score may still have. It cancels where the systems agree."""
+    """Return the largest bias that may remain in each of the two scores after correction.
+
+    Parts of the score with the same correction in both systems are skipped, as their bias cancels.
+    """
     corrections = base.correction(), other.correction()
     differs = (corrections[0] != corrections[1]).any(axis=0)
     return [float((most - least) @ differs) for least, most in corrections]
@@ -107,14 +110,14 @@ def with_margin(
     centres: tuple[float, float],
     factors: tuple[float, float] = (1, 1),
 ) -> Score:
-    """Return a difference with the interval and the p-value of one margin.
+    """Return a difference with a confidence interval and a p-value, both from `margin`.
 
     Args:
         gap: The observed difference.
         margin: Its margin of error.
         why_none: The reason to give no interval, if there is one.
         centres: The least and the most that the difference may be after correcting its bias.
-        factors: How many times the margin the interval reaches below and above those.
+        factors: What the margin is multiplied by at the interval's lower and upper end.
     """
     distance = centres[0] / factors[0] if gap > 0 else -centres[1] / factors[1]
     p, is_bound = margin.test(max(distance, 0) if gap else 0)
@@ -133,7 +136,7 @@ def agreeing(gap: Score) -> Score:
 
 
 def newcombe(base: Score, other: Score, gap: float) -> Score:
-    """Combine two independent scores' intervals into their difference's, by Newcombe's method."""
+    """Return the gap between two independent scores, with Newcombe's confidence interval."""
     ends = np.array([[score.low, score.value, score.high] for score in (base, other)], float)
     if np.isnan(ends).any():
         return Score(gap, interval_note=(base if base.low is None else other).interval_note)
@@ -151,10 +154,11 @@ def over_units(draws: Floats, size: float) -> StudentMargin:
 def _with_two_more(
     margin: StudentMargin, base: Measure, gap: float, differing: float
 ) -> StudentMargin:
-    """Add the variance of two more rows like the `differing` ones, one for each system.
+    """Widen a margin of error as if the systems differed in two more rows, one won by each.
 
-    For accuracy, this is Bonett and Price's (2012) adjustment. If rows can differ by any amount,
-    that amount is estimated from only these rows, which limits the degrees of freedom.
+    `differing` is the number of rows in which they do differ. For accuracy, this is Bonett and
+    Price's (2012) adjustment. For a skewed score, the degrees of freedom are also limited to about
+    that number of rows.
     """
     if not differing:
         return margin
@@ -171,10 +175,11 @@ def _draws_by_run(base: Measure, other: Measure, seed: int) -> list[Floats]:
 
 
 def _with_runs(margin: StudentMargin, systems: list[Measure], draws: list[Floats]) -> StudentMargin:
-    """Add the variation between training runs to a margin over rows, as in Clark's quasi-F test.
+    """Widen a margin of error by the variation between training runs (Clark's quasi-F test).
 
-    Runs also differ by luck on single rows. The margin has that variance already, so it is not
-    added again. A single run is taken to vary as much as the other system's runs do.
+    Part of that variation is random noise on individual rows. The margin already includes this
+    noise, so it is not added again. A system with only one run is assumed to vary as much as the
+    other system's runs do.
     """
     groups = [(each, own) for each, own in zip(systems, draws, strict=True) if each.runs]
     runs = np.array([len(group.runs) for group, _ in groups])

@@ -1,8 +1,8 @@
-"""Random draws of rows or documents, expressed as weights. A seed determines them fully.
+"""Random draws of rows or documents (*units*), expressed as weights and fixed by a seed.
 
-Two million rows of a binary task have only four different kinds of statistics. In such a case the
-resampler draws how many units of each kind come up. That gives the same distribution as drawing the
-units, at the cost of four rows.
+Many units can have identical statistics: two million rows of a binary task are of only four kinds.
+The resampler then draws a count for each kind instead of drawing each unit. The distribution is the
+same, and it is as fast as resampling four rows.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,10 @@ _CHUNK = 500_000  # Weights generated at a time, which bounds the memory.
 
 @dataclass(frozen=True, eq=False)
 class Resampler:
-    """A source of random weights, with one weight for each unit or for each kind of unit.
+    """A source of random weights for resampling rows or documents (the *units*).
+
+    There is one weight for each unit. If many units have identical statistics, there is instead one
+    weight for each *kind*, which is a group of identical units.
 
     Attributes:
         units: The number of rows or documents.
@@ -36,7 +39,7 @@ class Resampler:
 
     @classmethod
     def of(cls, stats: Sequence[Stats]) -> "Resampler":
-        """Return the fastest resampler for sums of these statistics, each with a row per unit."""
+        """Return the fastest resampler for sums of these matrices, which have the same rows."""
         units = stats[0].shape[0]
         if units < _MANY_UNITS:
             return cls(units)

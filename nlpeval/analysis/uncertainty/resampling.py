@@ -42,7 +42,11 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
 
 
 def _scores(run: Measure, totals: Floats, seed: int) -> Floats:
-    """Return the score of each resample's totals, with unseen rows and corrected for bias."""
+    """Return the score of each bootstrap resample, given its summed statistics.
+
+    If the metric calls for it, a few imaginary rows (`Interval.unseen`) are added to each resample,
+    and the scores are corrected for bias.
+    """
     scores = with_unseen = run.finish(totals)
     if run.is_sum and not run.interval.is_wilson:
         unseen = run.unseen_totals(np.random.default_rng([seed, 1]), len(totals), _UNSEEN_ROWS)
@@ -77,7 +81,7 @@ def run_spread(measure: Measure) -> float | None:
 
 
 def run_noise(measure: Measure, seed: int, count: int) -> Floats:
-    """Draw how far the mean of other training runs could lie from the mean of these.
+    """Return `count` random draws of the error in a score that is a mean over training runs.
 
     The draws come from Student's t distribution, because resampling only a few runs would
     understate their variation.

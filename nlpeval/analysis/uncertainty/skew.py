@@ -1,7 +1,7 @@
-"""Longer intervals for skewed scores, such as costs, error counts or a low BLEU.
+"""Wider confidence intervals for skewed scores, such as costs, error counts or a low BLEU.
 
 A sample often misses the rare, large values. Its mean and its variance are then both too small, so
-the true score lies beyond the long tail's end of a plain interval.
+an ordinary interval stops short of the true score on the side of the long tail.
 """
 
 import numpy as np
@@ -16,10 +16,11 @@ _NO_SKEW = 1e-6
 
 
 def stretch(measure: Measure, minus: Measure | None = None) -> tuple[float, float]:
-    """Return the factors by which to lengthen an interval below and above a score or a difference.
+    """Return the factors that widen the lower and upper side of a skewed score's interval.
 
-    The side of the long tail is as in Hall's (1992) transformation of the t statistic. The other
-    side is not shortened, because the skew may be due to a single outlier.
+    With `minus`, the interval is for the difference between two scores. The side with the long tail
+    is widened by Hall's (1992) transformation of the t statistic. The other side is not shortened,
+    because the skew may be due to a single outlier.
     """
     if not measure.is_sum or not any(each and each.interval.is_skewed for each in (measure, minus)):
         return 1, 1

@@ -16,7 +16,7 @@ _VARIANCE_BY_SIZE = 1.25
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """The independent units of some rows.
+    """The independent units that the bootstrap resamples: single rows, or whole documents.
 
     Attributes:
         count: The number of units.
@@ -69,10 +69,11 @@ def _effective_number(weights: Floats) -> float:
 
 
 def independent_size(measure: Measure) -> float:
-    """Return the effective sample size: the number of equally weighty rows or documents.
+    """Return the effective sample size, in rows or documents of equal weight.
 
-    These are Satterthwaite's degrees of freedom. In the mean of a test set of 1,000 rows and one of
-    30, nearly all the noise is from the second, so the size is 32.
+    It is computed like Satterthwaite's degrees of freedom. For example, in the mean of a test set
+    of 1,000 rows and a test set of 30, nearly all the noise is from the small set, so the size is
+    32.
     """
     variances = measure.row_weights() ** 2
     if (units := Units.of(measure)).are_rows:

@@ -1,4 +1,4 @@
-"""The BLEU lab's charts of a score's parts."""
+"""Charts for the BLEU lab page, which show the precisions and penalty behind a BLEU score."""
 
 from collections.abc import Sequence
 

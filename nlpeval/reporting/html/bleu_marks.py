@@ -79,7 +79,7 @@ def ranking(candidates: Sequence[str], scores: Sequence[float]) -> Markup:
 
 
 def judged(references: Sequence[str], scores: Sequence[BleuExplanation], acceptable: int) -> Markup:
-    """Draw a failure case's references, and its candidates with their BLEU scores.
+    """Draw an example on which BLEU fails: its references, and its candidates with their scores.
 
     The first `acceptable` candidates are labelled as acceptable, and the rest as wrong.
     """

@@ -112,7 +112,7 @@ def _css_class(token: Token) -> str:
 
 
 def _width(token: Token) -> float:
-    """Return the width in ems that a linked token is given, including the gap after it."""
+    """Return a token's width in ems, with the gap after it, in a diagram of aligned tokens."""
     note = 0.42 * len(token.note) + 0.3 if token.note else 0
     return round(0.54 * cell_len(token.text) + note + 1.3, 2)
 

@@ -43,7 +43,7 @@ def passage_label(system: str, answer: str) -> str:
 
 
 def marked_answer(output: str, gold: Sequence[str]) -> Markup:
-    """Return an output with the gold answer highlighted, if it gives one in any form."""
+    """Return an output as HTML, highlighting the gold answer if the output contains it."""
     return highlighted(output, {"gold": filter(None, [find_answer(output, gold)])})
 
 

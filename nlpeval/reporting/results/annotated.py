@@ -42,10 +42,10 @@ def with_annotations(result: SelectableRows, table: pd.DataFrame, rows: Ints) ->
 
 
 def tags_sections(result: SelectableRows, population: Ints, what: str) -> list[Section]:
-    """Count the selected system's tags, and estimate their shares of `population`.
+    """Count the user's tags on the selected system's outputs, and estimate how common each is.
 
-    `what` names the population, such as "errors". If there are several systems, tags that belong
-    to none of them are counted in a section of their own.
+    The estimates are shares of the rows in `population`, which `what` names, such as "errors". With
+    several systems, tags that belong to no system are counted in a separate section.
     """
     # Examples that were selected by a tag are not a random sample, so those conditions are ignored.
     kept = result.meeting(tuple(test for test in result.view.obeyed if test.feature != TAG))

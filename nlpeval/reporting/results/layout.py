@@ -51,7 +51,7 @@ class Layout(Generic[Subject]):
         return self._with_opening_and_closing([*printed, *map(self.tab, self.open_tabs)])
 
     def report_sections(self) -> list[Section]:
-        """Return the sections for a report, which also has most of the tabs that are not open."""
+        """Return the sections for an HTML report: the open tabs, and most of the other tabs too."""
         tabs = [tab for tab in self.tabs if tab.reported or tab.name in self.open_tabs]
         leading = self._in_full(tab for tab in tabs if tab.leads)
         return [*leading, *self._with_opening_and_closing(tab for tab in tabs if not tab.leads)]

@@ -79,7 +79,7 @@ class ExampleList(ABC, Generic[R]):
         return ()
 
     def describes(self, feature: str) -> str | None:
-        """Return the selected system's name if the feature is about outputs, or else `None`."""
+        """Return the system whose outputs a feature describes, or `None` if it describes inputs."""
         return None
 
     def selection_summary(self) -> str:
@@ -100,7 +100,10 @@ class ExampleList(ABC, Generic[R]):
         rows, where = self.listed(order), selection_text(result.view.selection)
         first = Section(
             title=f"Examples, {order.title}",
-            note=f"The first of {len(rows):,} examples{f' where {where}' if where else ''}.",
+            note=(
+                f"The start of a list of {len(rows):,} examples"
+                f"{f' where {where}' if where else ''}."
+            ),
             table=with_annotations(result, table, rows[:_REPORTED_EXAMPLES]),
         )
         if not result.annotations:

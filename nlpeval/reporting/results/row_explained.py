@@ -16,9 +16,9 @@ _ROUNDING = 1e-3  # A neural metric's scores vary a little with the batch.
 def explain_row(focus: Focus[Evaluation], system: System, row: int, card: Card) -> Explanation:
     """Explain a system's score on one example.
 
-    The task's own explanation is used if it reproduces that score. It may not, as it cannot see
-    a threshold or a missing answer. The fallback shows the overall score with and without the
-    example.
+    The task's own explanation is used if it arrives at the same score. It can differ, because it
+    does not know about thresholds or missing answers. In that case, the result shows the overall
+    score with and without the example.
     """
     measure = system.measures[focus.metric].all_runs[0]  # The card has the first run's outputs.
     if card.work_out and measure.counted()[row] and (own := card.work_out(system)):

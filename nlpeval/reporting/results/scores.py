@@ -161,14 +161,14 @@ class Scores(Result[TaskFocus]):
         return table
 
     def diagnose(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
-        """Find the few causes of a system's errors, and the faults in its outputs.
+        """Find the few slices that best explain a system's errors, and any faulty outputs.
 
         Args:
             metric: The metric's key.
             system: The system's name.
 
         Returns:
-            A row for each output check that flags something, and then for each cause. `cost` is
+            A row for each output check that flags something, and then for each slice. `cost` is
             how much the score would improve if those examples did as well as comparable ones. The
             costs can be added up. `slice` can be passed to `where`.
         """
@@ -256,7 +256,10 @@ class Scores(Result[TaskFocus]):
         return Layout(self.focus, tabs, _opening, systems.signatures, scores_json.TABS_WITH_KEYS)
 
     def _focus_on(self, metric: str | None, system: str | None) -> Focus[Evaluation]:
-        """Return the focus on a metric and a system. Raise `InputError` for an unknown name."""
+        """Return the evaluation with this metric and system selected.
+
+        Raise `InputError` if either name is unknown.
+        """
         view = replace(
             self.view,
             metric=self.evaluation.metric(metric or self.focus.metric),

@@ -57,7 +57,10 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     section = Section(
         title=_TITLE,
         answer=f"The costliest fault is {fault_count(worst, whose)} ({points}).",
-        caption="Each cell has a count, and the gain if those outputs did as well as the rest.",
+        caption=(
+            "Each cell shows the number of faulty outputs, and the points that the system would "
+            "gain if they scored as well as its other outputs."
+        ),
         note=f"{note} No fault was found for {listed(clean)}." if clean else note,
         table=pd.DataFrame(records, columns=["system", "check", "examples", "cost", "ids"]),
         chart=partial(heat_map, cells),

@@ -37,7 +37,10 @@ from nlpeval.utils.wording import (
 NOTHING_TO_SEARCH = "No feature or word defines a slice of ten or more examples to test."
 _NO_WEAK_SLICE = "no slice is significantly worse than the rest"
 _BARS = "Each bar is the gain if those {} did as well as comparable ones. The gains add up."
-_CAUSES = "Each slice is significantly weak. Its 95% confidence interval allows for the search."
+_CAUSES = (
+    "Each slice scores significantly worse than comparable examples. Its 95% confidence interval "
+    "is corrected for the number of slices tested."
+)
 _NAMED_IN_THE_ANSWER = 2
 _LONGEST = 110  # Characters of a typical example in a table.
 _COLUMNS = ["kind", "name", "slice", "examples", "value", "comparable", "cost", "p", "low", "high"]
@@ -46,7 +49,7 @@ _CHECK_KEYS = ["code", "examples", "ids", "cost"]
 
 
 def _part_record(focus: Focus[Evaluation], part: Part) -> Record:
-    """Return every field of a part that a table or the JSON shows."""
+    """Return the fields that tables and the JSON show for a slice or a group of faulty outputs."""
     ids, measure = focus.evaluation.ids, focus.measure
     return {
         "kind": "check" if part.check else "cause",
@@ -70,13 +73,13 @@ def _part_record(focus: Focus[Evaluation], part: Part) -> Record:
 def part_records(
     focus: Focus[Evaluation], parts: Sequence[Part], keys: Sequence[str]
 ) -> list[Record]:
-    """Return a record with these keys for each part."""
+    """Return a record with these keys for each slice or group of faulty outputs."""
     full = (_part_record(focus, part) for part in parts)
     return [{key: record[key] for key in keys} for record in full]
 
 
 def part_row(part: Part, measure: Measure, shade: str) -> WaterfallRow:
-    """Return a part as a step of a waterfall. Faulty outputs are hatched."""
+    """Return a slice, or a group of faulty outputs (drawn hatched), as a waterfall chart's bar."""
     label, sign, digits = f"{part.name} · {len(part.rows):,}", measure.sign, measure.digits
     aside = format_interval(*part.interval, digits)
     return WaterfallRow(label, sign * part.gain, shade, bool(part.check), part.sentence, aside)
@@ -85,7 +88,10 @@ def part_row(part: Part, measure: Measure, shade: str) -> WaterfallRow:
 def waterfall_links(
     start: System, steps: Iterable[Selection], end: System | None = None
 ) -> list[ViewLink]:
-    """Return a link for each row of a waterfall. A system's score selects its errors."""
+    """Return what a click selects for each row of a waterfall chart.
+
+    A click on a step selects its examples, and a click on a system's score selects its errors.
+    """
     return list(map(ViewLink, [(wrong(start.name),), *steps, (wrong(end.name),) if end else ()]))
 
 
@@ -95,7 +101,7 @@ def starting_with(first: Iterable[int], order: Ints, title: str) -> RowOrder:
 
 
 def typical_first(parts: Sequence[Part], then: Floats) -> RowOrder:
-    """Return an order that lists the parts' typical rows first, then the rest by rising key."""
+    """Return an order with each slice's typical examples first, and the rest sorted by `then`."""
     first = (row for part in parts for row in part.typical)
     return starting_with(first, np.argsort(then, kind="stable"), "typical first")
 
@@ -110,7 +116,7 @@ def _diagnosis(focus: Focus[Evaluation]) -> Diagnosis:
 
 
 def records(focus: Focus[Evaluation]) -> Record:
-    """Return the causes and the output checks for the JSON output."""
+    """Return the low-scoring slices (`causes`) and faulty outputs (`checks`) for the JSON."""
     return {
         "causes": part_records(focus, _diagnosis(focus).causes, _CAUSE_KEYS),
         "checks": part_records(focus, _diagnosis(focus).faults, _CHECK_KEYS),
@@ -119,14 +125,14 @@ def records(focus: Focus[Evaluation]) -> Record:
 
 
 def table(focus: Focus[Evaluation]) -> pd.DataFrame:
-    """Return a table with a row for each output check that flags anything, and for each cause."""
+    """Return a table with a row for each kind of faulty output and each low-scoring slice."""
     rows = part_records(focus, [*_diagnosis(focus).faults, *_diagnosis(focus).causes], _COLUMNS)
     figures = dict.fromkeys(["value", "comparable", "cost", "p", "low", "high"], float)
     return pd.DataFrame(rows, columns=_COLUMNS).astype(figures)
 
 
 def _drawn_parts(focus: Focus[Evaluation]) -> list[Part]:
-    """Return the parts to draw. Faults that cost next to nothing appear only in the table."""
+    """Return the faulty outputs and slices to draw, without faults that cost almost nothing."""
     diagnosis = _diagnosis(focus)
     faults = [fault for fault in diagnosis.faults if not is_negligible(fault.gain, focus.measure)]
     return [*faults, *diagnosis.causes]
@@ -158,7 +164,7 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
     if not parts:
         return _without_causes(focus, section)
     shade = colour(focus.shade(system))
-    verdict = _CAUSES if _diagnosis(focus).causes else "No slice of the other outputs stands out."
+    verdict = _CAUSES if _diagnosis(focus).causes else "Apart from faults, no slice stands out."
     start = WaterfallRow(system.name, score, shade)
     steps = [part_row(part, measure, GREY if part.check else shade) for part in parts]
     end = WaterfallRow("if these were fixed", score + sum(step.points for step in steps))
@@ -181,7 +187,7 @@ def _left_out(focus: Focus[Evaluation]) -> str:
 
 
 def _without_causes(focus: Focus[Evaluation], section: Section) -> Section:
-    """Add the chart of the weakest feature, so that the page still has something to explore."""
+    """Add a chart of the feature with the worst slice, for use when no slice is significant."""
     if (feature := _diagnosis(focus).weakest_feature) is None:
         return replace(section, note=f"{NOTHING_TO_SEARCH} {section.note}".strip())
     nearest = slices.by_feature(focus, feature)
@@ -192,7 +198,7 @@ def _without_causes(focus: Focus[Evaluation], section: Section) -> Section:
 def examples_section(
     focus: Focus[Evaluation], system: System, rows_of: Mapping[str, Sequence[int] | Ints]
 ) -> Section:
-    """Return a table of some rows, each labelled with what it is typical of."""
+    """Return a table of typical examples, each labelled with the slice or error it illustrates."""
     table = brief_examples(focus, [system]).iloc[np.concatenate(list(rows_of.values()))]
     table = table.map(lambda cell: shortened(cell, _LONGEST) if isinstance(cell, str) else cell)
     names = [name for name, rows in rows_of.items() for _ in rows]

@@ -49,7 +49,7 @@ def in_chart_order(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
 
 
 def of_form(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
-    """Return the types of error that a person might accept."""
+    """Return the errors of form: those that the metric penalises but a person might accept."""
     return [each for each in costs if each.error.group is ErrorGroup.FORM]
 
 
@@ -86,7 +86,11 @@ def _own_records(focus: Focus[Evaluation]) -> dict[ErrorType, Record]:
 
 
 def records(focus: Focus[Evaluation]) -> list[Record]:
-    """Return a record for each type of error. Against a baseline, each has its part of the gap."""
+    """Return a record for each type of error that the selected system makes.
+
+    Unless the system is the baseline, each record has `gap`: that type's part of the difference
+    between the two systems' scores.
+    """
     found = _own_records(focus)
     if focus.system is focus.baseline:
         return list(found.values())
@@ -103,12 +107,12 @@ def table(rows: Sequence[Record]) -> pd.DataFrame:
 
 
 def explaining(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
-    """Return the types that say what went wrong, with the costliest first."""
+    """Return the types of error, costliest first, without the catch-all for unclassified errors."""
     return sorted((each for each in costs if not each.error.is_residual), key=lambda c: -c.cost)
 
 
 def _answer(focus: Focus[Evaluation], scores: str, costs: Sequence[ErrorCost]) -> str:
-    """Name the costliest errors, and say how much of the loss a person might not count."""
+    """Name the costliest errors, and say how much is lost on errors that a person might accept."""
     digits, named = focus.measure.digits, explaining(costs)
     lost, form, typed = (sum(each.cost for each in some) for some in (costs, of_form(costs), named))
     if form > lost / 2:
@@ -122,13 +126,19 @@ def _answer(focus: Focus[Evaluation], scores: str, costs: Sequence[ErrorCost]) -
     answer = f"{scores}. It loses most on {losses}."
     if lost - typed > top[0].cost:
         rest = figure(lost - typed, digits)
-        answer = f"{scores}. It loses {rest} on errors of no common type, then most on {losses}."
+        answer = (
+            f"{scores}. It loses {rest} on errors that fit no common type. Of the other errors, "
+            f"it loses most on {losses}."
+        )
     accepted = f" Errors of form, which a person might accept, cost {figure(form, digits)}."
     return answer + accepted if form > 0 else answer
 
 
 def clearest_first(focus: Focus[Evaluation], costs: Sequence[ErrorCost]) -> RowOrder:
-    """Return an order that starts with an example of each type, and prefers rows with few types."""
+    """Return an order of the examples that starts with one example of each type of error.
+
+    Examples with fewer types of error come earlier, because they show each error more clearly.
+    """
     evaluation = focus.evaluation
     types = np.bincount(np.concatenate([each.rows for each in costs]), minlength=len(evaluation))
     lengths = evaluation.cache.get("lengths", lambda: np.array(list(map(len, evaluation.inputs))))
@@ -159,9 +169,9 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         title=title,
         answer=_answer(focus, scores, costs),
         note=(
-            f"{quoted(capitalised(costliest.name))}: {costliest.description} Each type shows its "
-            f"number of {plural(evaluation.unit)}, and the gain from fixing it with a 95% "
-            "confidence interval."
+            f"{quoted(capitalised(costliest.name))}: {costliest.description} Each type of error is "
+            f"shown with the number of {plural(evaluation.unit)} that have it, and the points "
+            "gained by fixing it (with a 95% confidence interval)."
         ),
         table=table(list(_own_records(focus).values())),
         chart=partial(

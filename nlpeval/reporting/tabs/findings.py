@@ -67,7 +67,10 @@ def _section(focus: Focus[Evaluation], findings: Sequence[Finding]) -> Section:
 
 
 def _by_feature(focus: Focus[Evaluation]) -> list[Section]:
-    """List the findings by the feature of their narrower condition, so none fills the list."""
+    """List the low-scoring slices grouped by feature, by default at most two for each feature.
+
+    A slice with two conditions is listed under the feature of the condition with fewer rows.
+    """
     discovery = _discovery(focus)
     groups: dict[str, list[Finding]] = {}
     for finding in discovery.findings or discovery.weakest:

@@ -38,9 +38,10 @@ def _gaps(focus: Focus[Evaluation]) -> list[ErrorCost]:
 
 
 def explained_comparison(focus: Focus[Evaluation]) -> str:
-    """Compare the baseline with its rival, and name the types of error that most explain the gap.
+    """Compare two systems in words, and name the types of error that most explain the gap.
 
-    If that is form, it is said first, because the gap then says more about the metric.
+    If most of the gap is from errors of form, which a person might accept, the text starts with
+    that fact. The gap then says more about the metric than about the systems.
     """
     gaps, scored = _gaps(focus), comparison(focus, focus.rival.name)
     lead, form = (sum(each.cost for each in some) for some in (gaps, of_form(gaps)))
@@ -64,8 +65,8 @@ def explained_comparison(focus: Focus[Evaluation]) -> str:
     if form / lead > 1 + _ROUNDING:
         outcome = f"the winner changes, and {behind.name} leads by {rest}"
     return (
-        f"Most of the gap is form that a person might accept, mainly {quoted(largest.error.name)}: "
-        f"without errors of form, {outcome}. As scored, {scored}"
+        "Most of the gap comes from errors of form, which a person might accept, mainly "
+        f"{quoted(largest.error.name)}: without these errors, {outcome}. As scored, {scored}"
     )
 
 
@@ -89,8 +90,9 @@ def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
         title=f"From {baseline.name} to {rival.name}, by type of error",
         answer=explained_comparison(focus),
         note=(
-            f"Each type shows its number of {plural(evaluation.unit)} for {baseline.name} and then "
-            f"for {rival.name}, and its part of the gap, with a 95% confidence interval."
+            f"Each type of error is shown with the number of {plural(evaluation.unit)} that have "
+            f"it, first for {baseline.name} and then for {rival.name}, and with its part of the "
+            "gap (with a 95% confidence interval)."
         ),
         table=pd.DataFrame(rows, columns=columns),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
@@ -100,7 +102,7 @@ def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
 
 
 def differences(focus: Focus[Evaluation]) -> list[str]:
-    """Describe any large differences between the texts that the baseline and its rival wrote."""
+    """Describe any large differences between the outputs of the two systems being compared."""
     rows, texts = focus.evaluation.scored_rows(focus.metric, *focus.pair).tolist(), {}
     for system in focus.pair:
         for cells in islice(system.outputs.values(), 1):

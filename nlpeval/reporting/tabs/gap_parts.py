@@ -31,7 +31,10 @@ def _split(focus: Focus[Evaluation]) -> GapSplit | None:
 
 
 def records(focus: Focus[Evaluation]) -> list[Record]:
-    """Return the parts for the JSON output. The last is the rest, so they add up to the gap."""
+    """Return the parts of the gap between two systems, for the JSON output.
+
+    The last part covers all remaining examples, so the parts add up to the whole gap.
+    """
     split = _split(focus)
     if split is None:
         return []
@@ -50,7 +53,7 @@ def _largest_part(focus: Focus[Evaluation], split: GapSplit) -> str:
 
 
 def gap_by_slice(focus: Focus[Evaluation]) -> list[Section]:
-    """Return the gap from the baseline to its rival, split by faulty outputs and slices."""
+    """Return a section that splits the gap between two systems by faulty outputs and slices."""
     baseline, rival, measure = focus.baseline, focus.rival, focus.measure
     title = f"From {baseline.name} to {rival.name}, by slice"
     if (split := _split(focus)) is None:

@@ -39,7 +39,8 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         for name in names
     ]
     others = sum(column.metric != focus.metric for column in columns)
-    note = focus.measure.title + (", unless another metric is named." if others else ".")
+    note = f"The scores are {focus.measure.title}"
+    note += ", unless another metric is named." if others else "."
     if len(columns) - others > 1:
         columns.append(score_column(focus, focus.metric, MEAN))
         links += [ViewLink((), system=name, metric=focus.metric) for name in names]

@@ -72,10 +72,10 @@ def cell_links(
 
 
 def default_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:
-    """Return the first feature whose slices are informative.
+    """Return the first feature that is useful for slicing, to show by default.
 
-    That excludes outcomes. Under a metric such as MCC it also excludes the gold label, because the
-    rows of a single label have no useful score.
+    Features that describe a system's results are skipped. Under a metric such as MCC, so is the
+    gold label, because rows that all have the same label have no useful score.
     """
 
     def is_informative(name: str) -> bool:

@@ -80,7 +80,7 @@ def _leaderboard_note(focus: Focus[Evaluation], columns: Iterable[ScoreColumn]) 
     if focus.has_several_systems:
         note += f" p compares each system with {focus.baseline.name}, by {name_of_test(focus)}."
     if len(evaluation.systems) > 2:
-        note += " It is corrected for all pairs of systems."
+        note += " p is corrected for testing all pairs of systems."
     return note
 
 

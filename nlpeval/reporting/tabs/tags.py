@@ -79,7 +79,10 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
         axis = f"tagged {plural(examples.unit)}"
     if len(sample) < sum(row in tags for row in in_order):
         gap = shortened(examples.ids[in_order[len(sample)]], 30)
-        answer += f" The sample ends at id {gap}, which has no tag, so later tags are not in it."
+        answer += (
+            f" The random sample ends at id {gap}, which has no tag yet. Tag it to include the "
+            "tagged examples that follow it."
+        )
     return Section(
         title=TITLE,
         answer=answer,
