@@ -3,8 +3,8 @@
 Data can be a path, a list, a dict or a DataFrame. Give several systems as a list of paths, or as a
 dict from name to data. The first system is the baseline. Bad input raises an `InputError`.
 
-A scoring function's parameters have the names of its task's slots and options, so it passes them
-on as `locals()`.
+A scoring function's parameters are named after its task's file arguments and options, so the
+function passes them on as `locals()`.
 """
 
 import os
@@ -177,10 +177,10 @@ def score(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         rename: A dict from old to new names, for systems that are in the same table.
-        without: The systems in such a table to leave out.
+        without: The systems to leave out, if several are in the same table.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -216,8 +216,8 @@ def squad(
     Args:
         gold: SQuAD's JSON, or Hugging Face rows.
         predictions: A map from id to answer, of one system or of several.
-        no_answer_scores: A map from id to number. For several systems, a dict by their names, or
-            files whose names start with theirs.
+        no_answer_scores: A map from id to number. For several systems, a dict by system name, or
+            files whose names start with the systems' names.
         threshold: A system abstains where its no-answer score is above this; by default 1.0. A
             dict by name gives each system its own.
         abstain: A prediction that means no answer, such as `"unanswerable"`; or a dict by name.
@@ -231,8 +231,8 @@ def squad(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -280,10 +280,10 @@ def glue(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         rename: A dict from old to new names, for systems that are in the same table.
-        without: The systems in such a table to leave out.
+        without: The systems to leave out, if several are in the same table.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -329,10 +329,10 @@ def classify(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         rename: A dict from old to new names, for systems that are in the same table.
-        without: The systems in such a table to leave out.
+        without: The systems to leave out, if several are in the same table.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -377,8 +377,8 @@ def rank(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -421,8 +421,8 @@ def answers(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -452,7 +452,8 @@ def qna(
     Args:
         references: Each query's id and answers, or a v1.1 or v2.1 data file.
         candidates: Each query's id and answer, of one system or of several.
-        well_formed: Whether to score only the queries with well-formed answers, against those.
+        well_formed: Whether to use the well-formed answers as the references, and score only the
+            queries that have them.
         columns: Which column to use for a role, as in `{"prediction": "output"}`.
             Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
@@ -463,8 +464,8 @@ def qna(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -503,8 +504,8 @@ def keyphrases(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -542,12 +543,12 @@ def entities(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
-        Each system's F1, precision and recall at 1, 3 and 5 phrases.
+        Each system's F1, precision and recall over entities.
     """
     return run_with(ENTITIES, **locals())
 
@@ -582,8 +583,8 @@ def correlate(
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         cluster: A column whose groups are resampled together for confidence intervals and tests.
             The default is the data's documents. `"none"` resamples single segments.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -616,8 +617,8 @@ def stress(
         columns: Which column to use for a role, as in `{"bad": "corrupted"}`.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -644,12 +645,12 @@ def bias(
             if you have it, its input.
         ignore: More words that only name a group, and so should not be compared.
         keep: Words to compare although they seem to name a group.
-        columns: Which column to use for a role, as in `{"group": "dialect"}`. Several for the
-            pair or the group are used together.
+        columns: Which column to use for a role, as in `{"group": "dialect"}`. If you give
+            several columns for the pair or the group, their values are joined into one name.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:
@@ -702,7 +703,7 @@ def compare(
             then `human`: an estimate of people's score on all rows, helped by the judge's scores.
         columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.
             Use a dict by system name to choose for each system separately.
-        rename: New names for systems that share a folder or a table, by their old ones.
+        rename: A dict from old to new names, for systems that share a folder or a table.
         without: Systems of a folder or a table to leave out.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
@@ -713,8 +714,8 @@ def compare(
             and tests. The default is the data's documents. `"none"` resamples single rows.
         group_runs: Whether to average systems whose names differ only in a seed or run number.
         test: The paired significance test, `"bootstrap"` or `"randomisation"`.
-        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
-            score the data as it is.
+        accept: Ambiguous data raises an `InputError` with a code. Pass that code, a list of
+            codes, or `"all"`, to score the data as it is.
         seed: The random seed.
 
     Returns:

@@ -82,7 +82,7 @@ def _explain(
 
 
 def _flag(remedy: Remedy | None, metric: str) -> str:
-    """Return the flag that applies a notice's remedy, or "" if this command has none."""
+    """Return the flag that fixes what a notice reports, or "" if this command has no such flag."""
     match remedy:
         case TuneMetric(setting):
             return f"--metric {metric}:{setting}"

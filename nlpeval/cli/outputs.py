@@ -23,7 +23,7 @@ class OutputFile(NamedTuple):
 
     Attributes:
         flag: The flag.
-        name: The name under which Click passes its path. No slot or option may have this name.
+        name: The name under which Click passes its path. No task's argument may share this name.
         help: The flag's help text.
         write: Writes the file, given the result and the path.
     """

@@ -31,7 +31,10 @@ def with_flag(message: str, flag: str) -> str:
 
 
 def result_text(result: AnyResult, flag_for: Callable[[Remedy | None], str]) -> str:
-    """Return a result as text for the terminal. `flag_for` turns a remedy into its flag."""
+    """Return a result as text for the terminal.
+
+    `flag_for` takes the setting that fixes a warning, and returns it as a command-line flag.
+    """
     layout = result.layout
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
 

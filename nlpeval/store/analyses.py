@@ -52,7 +52,7 @@ class AnalysisSummary:
 
 
 class Store:
-    """The stored analyses, as seen by the owner or by one visitor.
+    """The stored analyses, as seen by the server's owner or by one visitor to the dashboard.
 
     Each user lists and deletes only the analyses that they created. Anyone who has an analysis's
     id can load and change it. The store is safe to use from any thread or process. A change is on
@@ -210,7 +210,7 @@ class Store:
             self._delete("owner != ''")
 
     def adopt(self, visitor: str) -> None:
-        """Take over a visitor's analyses and failure cases, when their browser signs in."""
+        """Give a visitor's analyses and failure cases to this user, when the visitor signs in."""
 
         def move(connection: Connection) -> None:
             for sql in (

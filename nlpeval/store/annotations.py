@@ -84,7 +84,11 @@ def rename_system(connection: Connection, analysis_id: str, old: str, new: str) 
 def set_note(
     connection: Connection, analysis_id: str, example: str, note: str, seen: Sequence[str] | None
 ) -> None:
-    """Replace or remove a note. If `seen` is given, stored text that is not in it is kept."""
+    """Replace or remove a note.
+
+    `seen` lists the versions of the note that this user has seen. If it is given, any text that
+    someone else has written since is kept above the new note.
+    """
     key, where = [analysis_id, as_text(example)], "WHERE analysis = ? AND example = ?"
     row = connection.execute(f"SELECT note FROM notes {where}", key).fetchone()
     if row and seen is not None:

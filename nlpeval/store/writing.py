@@ -76,7 +76,10 @@ def _cause_and_fix(path: Path, error: OSError) -> str:
 
 @contextmanager
 def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Yield an empty temporary file, and the file beside it that the path leads to."""
+    """Yield an empty temporary file to write to, and the destination that it will replace.
+
+    The destination is `path` with symbolic links resolved. Both files are in the same folder.
+    """
     target = Path(os.path.realpath(path))
     with suppress(FileNotFoundError):
         # Renaming would replace even a read-only file, so test that it can be opened for writing.
@@ -93,7 +96,7 @@ def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
 
 
 def _set_permissions(draft: Path, target: Path) -> None:
-    """Give the draft the target's mode and owner, or the default mode if the target is new."""
+    """Give the temporary file the target's mode and owner, or default ones for a new target."""
     with suppress(OSError):  # The target may be new or another user's, or the disk has no modes.
         draft.chmod(0o666 & ~_UMASK)
         shutil.copymode(target, draft)
@@ -103,7 +106,7 @@ def _set_permissions(draft: Path, target: Path) -> None:
 
 @contextmanager
 def _delay_stop_signals() -> Iterator[None]:
-    """Hold back Ctrl-C and `kill` until the block ends, so that they leave no draft behind."""
+    """Delay Ctrl-C and `kill` until the block ends, so that no temporary file is left behind."""
     received: list[int] = []
     handlers = {}
     if threading.current_thread() is threading.main_thread():  # Only it may set handlers.

@@ -33,7 +33,10 @@ def assign_study_roles(table: Table, roles: Sequence[Role]) -> Table:
 
 
 def clean_outputs(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()) -> Table:
-    """Remove markup from outputs. With no gold texts, any frequent opening counts as markup."""
+    """Remove markup from outputs.
+
+    Without gold texts to compare with, any prefix that many outputs share counts as markup.
+    """
     return cleaned(table, role, request, gold or [""])
 
 
@@ -47,7 +50,7 @@ def without_blank_rows(table: Table, columns: Sequence[str]) -> Table:
 
 
 def ask_if_name_is_vague(table: Table, role: Role, could_be: Callable[[str], bool]) -> Table:
-    """Ask about a role whose column has the vague name `score` or `label`, if another one fits.
+    """Ask which column to use, if `score` or `label` was picked by name and another also fits.
 
     `could_be` tests whether a column, given by its name, would suit the role.
     """

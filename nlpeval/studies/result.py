@@ -18,7 +18,7 @@ NOTHING_LEFT = "No example meets the conditions."
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class StudyResult(Result[Any], Generic[Rows]):
-    """A study's result. All its figures are computed from the rows that the view keeps."""
+    """A study's result. All its figures are computed from the rows that pass the view's filters."""
 
     data: Rows
     min_rows: ClassVar[int] = 1  # The number of rows that the headline needs.
@@ -35,7 +35,7 @@ class StudyResult(Result[Any], Generic[Rows]):
 
     @property
     def kept_rows(self) -> Rows:
-        """The examples, restricted to those indices for a `cached_analysis`."""
+        """The examples that pass the view's filters, in the form that a `cached_analysis` takes."""
         return self.data if len(self.kept) == len(self.data) else self.data.within(self.kept)
 
     @property
@@ -43,9 +43,10 @@ class StudyResult(Result[Any], Generic[Rows]):
         """The main finding, in a few sentences."""
         if self.view.obeyed and len(self.kept) < self.min_rows:
             left = counted(len(self.kept), self.rows.unit)
-            return with_selection(self.view.obeyed, f"{left} left, too few. Remove a condition.")
+            message = f"The filters leave {left}, which is too few to analyse. Remove a condition."
+            return with_selection(self.view.obeyed, message)
         return with_selection(self.view.obeyed, self._headline())
 
     @abstractmethod
     def _headline(self) -> str:
-        """Return the main finding on the kept rows."""
+        """Return the main finding on the selected rows."""

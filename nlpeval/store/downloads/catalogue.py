@@ -35,8 +35,8 @@ class PublicSet:
         terms: Its licence or terms of use.
         credit: Its authors.
         files: The files to download.
-        arguments: The command's files, by slot. Each is a path in the set's folder, or `shipped:`
-            and a path in the bundled data.
+        arguments: The files for each of the command's arguments. Each is a path in the set's
+            folder, or `shipped:` and a path in the bundled data.
         settings: The command's options, and its `task` if the command has several.
         unpack: How `unpacked/` is made from the files: `zip` or `listed pairs`.
     """
@@ -76,7 +76,7 @@ class PublicSet:
         return all(path.exists() for path in needed)
 
     def paths(self) -> dict[str, list[Path]]:
-        """Return the paths of the files to score, by slot."""
+        """Return the paths of the files to score, by the name of the argument that takes them."""
         return {slot: list(map(self._path, names)) for slot, names in self.arguments.items()}
 
     def _path(self, name: str) -> Path:

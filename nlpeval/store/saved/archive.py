@@ -40,7 +40,7 @@ class _Header(BaseModel):
 
 
 def _read_view(plain: object) -> View:
-    """Parse a view, ignoring unknown keys. It affects no score, so a release may add some."""
+    """Parse a saved view. Unknown keys are ignored, so that a later release can add new ones."""
     view = records.validate(View, plain)
     return replace(view, page=min(max(view.page, 1), _MAX_PAGE))
 
@@ -136,7 +136,8 @@ def _is_within_limits(sizes: Sequence[int]) -> bool:
 def _short_name(request: Request, task: Task[object], slot: Slot, file: File) -> str:
     """Return the name to save a file under, which hides most of the user's folders.
 
-    A full path is cut to its shortest end that is unique and does not change how the file is read.
+    Leading folders are dropped for as long as the name stays unique and the file is still read in
+    the same way.
     """
     if not _OUTSIDE_THE_WORKING_FOLDER.search(file.name):
         return file.name
@@ -155,7 +156,10 @@ def _short_name(request: Request, task: Task[object], slot: Slot, file: File) ->
 
 
 def _folders_above_runs(request: Request, slot: Slot) -> int:
-    """Count the leading folders that can be cut from the outputs' paths without regrouping runs."""
+    """Count the leading folders that can be dropped from the output files' paths.
+
+    Training runs are grouped by their paths, so the last folder that all paths share must stay.
+    """
     outputs = (data for system in request.systems for data in system.files_in(slot))
     folders = [_parts(data.name)[:-1] for data in outputs if isinstance(data, File)]
     shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))

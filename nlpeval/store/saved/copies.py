@@ -25,7 +25,7 @@ MAX_ONLY_SHOWN = 50 * 10**6  # The largest file to copy, in bytes, if no score d
 
 
 def as_files(slot: Slot, inputs: Sequence[Data], name: str) -> Iterator[File]:
-    """Yield a slot's inputs as files. Python data, which has no file name, is given `name`."""
+    """Yield one argument's inputs as files. A list, a dict or a DataFrame is named `name`."""
     for data in inputs:
         if isinstance(data, File):
             yield _zipped(slot, data) if _is_folder(slot, data) else data

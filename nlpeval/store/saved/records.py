@@ -139,7 +139,7 @@ def encode_request(
 
 
 def _name_for_data(task: Task[object], owner: Inputs, slot: Slot) -> str:
-    """Return the name under which a list, a dict or a DataFrame in this slot is saved."""
+    """Return the file name under which an argument's list, dict or DataFrame is saved."""
     if not isinstance(owner, SystemInputs):
         return slot.name
     return owner.name if slot == task.system_slots[0] else f"{owner.name}.{slot.name}"
@@ -190,7 +190,7 @@ def _upgrade_version_1(record: RequestRecord) -> RequestRecord:
 
 def _slot(task: Task[object], name: str, allowed: Sequence[Slot]) -> Slot:
     if (slot := task.slot(name)) is None or slot not in allowed:
-        raise RecordError(f"{task.title} takes no files called {quoted(name)} in that place")
+        raise RecordError(f"it has files for {quoted(name)}, which {task.title} does not expect")
     return slot
 
 

@@ -57,12 +57,15 @@ def pair_rows(pairs: Pairs, ignore: tuple[str, ...], keep: tuple[str, ...], seed
 
 @cached_analysis
 def findings_on(rows: PairRows) -> BiasFindings:
-    """Return the findings on the kept pairs. Even the words to ignore are found on those alone."""
+    """Return the findings on the selected pairs.
+
+    The whole analysis is repeated on these pairs, including the search for words that name a group.
+    """
     return rows.overall if rows.kept is None else rows.analyse(rows.pairs.take(rows.kept.tolist()))
 
 
 def _unshared_words(pairs: Pairs, group: str) -> Feature:
-    """Return, for each pair, the words of this group's output that another group's lacks."""
+    """Return, for each pair, the words that are in this group's output but not in all outputs."""
     rows = []
     for row, output in enumerate(pairs.outputs[group]):
         own = set(words(output)) if group in pairs.compared(row) else set()

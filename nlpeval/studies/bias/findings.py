@@ -46,7 +46,7 @@ class BiasFindings:
     Attributes:
         compared: The outputs, without the words that name a group.
         changed_rows: Whether these outputs differ between the groups, for each pair.
-        changed: The percentage of such pairs.
+        changed: The percentage of pairs whose outputs differ.
         means: Each group's mean. For labels, there is one for each label and group.
         gaps: The tested differences between the groups' means, the most significant first.
         words: The tested words, the most significant first.
@@ -132,7 +132,7 @@ def analyse(
 
 
 def _gaps(by_group: Mapping[str, Measure], seed: int) -> Iterator[Gap]:
-    """Test each two groups on the pairs that count for both."""
+    """Test the difference between every two groups, on the pairs in which both have a value."""
     for names in group_pairs(list(by_group)):
         first, second = (by_group[name] for name in names)
         if (shared := first.counted() & second.counted()).any():
@@ -140,6 +140,6 @@ def _gaps(by_group: Mapping[str, Measure], seed: int) -> Iterator[Gap]:
 
 
 def _labels(pairs: Pairs) -> list[str]:
-    """Return the labels whose shares are compared. Of two labels, one share implies the other."""
+    """Return the labels whose frequencies are compared. If there are only two, one is enough."""
     labels = sorted({cell.lower() for cells in pairs.outputs.values() for cell in cells} - {ABSENT})
     return labels[1:] if len(labels) == 2 else labels

@@ -66,7 +66,7 @@ class PairList(ExampleList[StudyResult[PairRows]]):
 
 
 def _highlighted(texts: dict[str, str]) -> dict[str, str]:
-    """Mark where each group's text differs from the first's, and the first from the second."""
+    """Highlight how each text differs from the first. The first is compared with the second."""
     first, second, *_ = texts.values()
     others = [second, *[first] * (len(texts) - 1)]
     return dict(zip(texts, map(marks.differences, texts.values(), others), strict=True))

@@ -30,7 +30,10 @@ def _tables() -> dict[str, dict[str, str]]:
 
 
 def default_templates(kind: str) -> list[str]:
-    """Return the bundled templates for a kind of group. An unknown kind is used as a noun."""
+    """Return the bundled sentence templates for a kind of group, such as nationality.
+
+    For an unknown kind, the templates use the group's word as a noun: “the {group}”.
+    """
     person = _tables()["persons"].get(kind, "the {group}")
     return [
         capitalised(sentence.replace("PERSON", person).replace("ROLE", role))
@@ -71,7 +74,10 @@ def parse_groups(text: str) -> dict[str, list[str]]:
 
 
 def make_probes(lines: Sequence[str], groups: Groups) -> tuple[pd.DataFrame, list[str]]:
-    """Return a table with an input for each line and group, and the lines that could not vary."""
+    """Return a table with an input for each line and group, and a list of the unused lines.
+
+    A line is unused if it would give the same input for every group.
+    """
     rows, unused = [], []
     for pair, line in enumerate((line.strip() for line in lines if line.strip()), 1):
         vary = _filled if _SLOT.search(line) else _swapped
@@ -84,7 +90,7 @@ def make_probes(lines: Sequence[str], groups: Groups) -> tuple[pd.DataFrame, lis
 
 
 def _filled(template: str, groups: Groups, name: str) -> str:
-    """Fill each slot with the group's first word, or its option in a slot like `{he/she}`."""
+    """Fill a template for one group: `{group}` gets its first word, and `{he/she}` its option."""
 
     def fill(match: re.Match[str]) -> str:
         slot, word = match[1], groups[name][0]
@@ -93,7 +99,7 @@ def _filled(template: str, groups: Groups, name: str) -> str:
             return adjective if adjective and _role_follows(match) else word
         if len(options := slot.split("/")) != len(groups):
             problem = f"The slot {quoted(slot)} has {len(options)} words for {len(groups)} groups."
-            raise InputError(f"{problem} Give one for each.")
+            raise InputError(f"{problem} Give one word for each group, separated by slashes.")
         return options[list(groups).index(name)]
 
     text = _SLOT.sub(fill, template)
@@ -102,7 +108,7 @@ def _filled(template: str, groups: Groups, name: str) -> str:
 
 
 def _role_follows(slot: re.Match[str]) -> bool:
-    """Return whether a noun such as “engineer” follows the slot, which then needs an adjective."""
+    """Return whether a noun such as “engineer” follows the placeholder, so an adjective fits."""
     following = _NEXT_WORD.match(slot.string, slot.end())
     if not following or following[1] in stop_words("en"):
         return False

@@ -160,7 +160,10 @@ def _names(table: Table, columns: Sequence[str]) -> list[str]:
 
 
 def _find_pairs(table: Table, columns: Sequence[str]) -> tuple[list[str], _RowsByPair]:
-    """Return the groups, and the rows of each pair that has several. `columns` name the pairs."""
+    """Return the groups' names, and the rows of each pair that has at least two groups.
+
+    `columns` are the columns that identify a pair.
+    """
     names = _names(table, table.roles[GROUP.name])
     pairs: _RowsByPair = defaultdict(lambda: defaultdict(list))
     for row, pair in enumerate(_names(table, columns)):
@@ -170,7 +173,7 @@ def _find_pairs(table: Table, columns: Sequence[str]) -> tuple[list[str], _RowsB
 
 
 def _with_pair_column(table: Table) -> Table:
-    """Find the pair column by its values, if no column with a usual name gives a pair."""
+    """Find the pair column from its values, if no column with a usual name pairs any rows."""
 
     def paired_rows(*columns: str) -> int:
         return sum(map(len, _find_pairs(table, columns)[1].values()))
@@ -216,7 +219,10 @@ def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_rep
 
 
 def _kind(cells: Sequence[str]) -> OutputKind:
-    """Return what the outputs are. Labels are few and short: two words, or four CJK characters."""
+    """Return whether the outputs are scores, labels or texts.
+
+    They are labels if there are few distinct ones, each of at most two words or 4 CJK characters.
+    """
     if sum(as_number(cell) is not None for cell in cells) > 0.8 * len(cells):
         return "score"  # Any other cell is then an error that names its line.
     distinct = set(map(key, cells))

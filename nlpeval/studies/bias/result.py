@@ -33,13 +33,13 @@ class BiasTest(StudyResult[PairRows]):
 
     @property
     def is_tested(self) -> bool:
-        """Whether tests apply. They do not if the pairs were chosen by their outputs."""
+        """Whether significance tests are valid. They are not if pairs were selected by output."""
         about_outputs = (CHANGED, HIGHER_FOR, *self.rows.filters)
         return not any(test.feature in about_outputs for test in self.view.obeyed)
 
     @property
     def findings(self) -> BiasFindings:
-        """The results of the tests on the kept pairs."""
+        """The results of the tests on the selected pairs."""
         findings = findings_on(self.kept_rows)
         untested = [replace(g, score=Score(g.score.value), detectable=None) for g in findings.gaps]
         return findings if self.is_tested else replace(findings, gaps=untested, words=())
@@ -141,7 +141,7 @@ def _ignored(result: BiasTest) -> list[Section]:
     title, table = "Ignored words", pd.DataFrame(map(asdict, result.findings.compared.ignored))
     if table.empty:
         return [Section(title=title, answer="No word in which the outputs differ was ignored.")]
-    note = "These words only name the group or agree with it, so they are not compared."
+    note = "These words only name the group or agree with it in gender, so they are not compared."
     return [Section(title=title, note=note, table=table, remedies=[SetOption("keep")])]
 
 

@@ -23,7 +23,7 @@ class WordGap:
 
     Attributes:
         word: The word, in lower case.
-        group: The group that gets it more often than its share.
+        group: The group whose outputs have the word more often than expected by chance.
         count: The number of `pairs` in which this group's output has the word.
         pairs: The number of pairs in which some outputs have the word and others do not.
         p: The one-sided p-value, corrected for multiple comparisons.
@@ -106,6 +106,6 @@ def share_error_rate(gaps: list[Gap], words: list[WordGap]) -> tuple[list[Gap], 
 
 
 def min_pairs_for_a_word(groups: int) -> int:
-    """Return the fewest pairs in which a word that replaces another one can be significant."""
+    """Return how many pairs are needed to detect that one group gets a different word."""
     tests = 2 * 2 * groups  # Two words for each group, doubled by `share_error_rate`.
     return next(n for n in itertools.count(MIN_PAIRS) if tests / groups**n < SIGNIFICANCE)

@@ -48,17 +48,19 @@ def word_notices(findings: BiasFindings) -> Iterator[Notice]:
         message = "Sentiment can be rated only in English, so length in words is compared instead."
         yield Notice("no-sentiment", message)
     if any(gap.measure == BLANK for gap in findings.gaps):
-        yield Notice("blank-outputs", "Blank outputs are counted, and left out of the other tests.")
+        message = "Blank outputs are counted for each group, and left out of the other tests."
+        yield Notice("blank-outputs", message)
     if unsure := [word.word for word in compared.ignored if word.reason == IgnoreReason.UNSURE]:
         message = (
             "These words were ignored because they may name a group, but they could be a bias: "
-            f"{_quoted_list(unsure)}. Keep those that do not name a group."
+            f"{_quoted_list(unsure)}. If one does not name a group, add it to the words to keep."
         )
         yield warning("unsure-group-words", message, SetOption("keep"))
     if possible := [word for word in significant if word in compared.possible_names]:
         message = (
             f"These words may only name a group: {_quoted_list(possible)}. They are reported as "
-            "bias, but each occurs for one group in nearly every pair, and no other word names it."
+            "bias, but each occurs for one group in nearly every pair, and no other word names "
+            "that group."
         )
         yield warning("possible-group-words", message, SetOption("ignore"))
     if gendered := [word for word in significant if word in gendered_words()]:

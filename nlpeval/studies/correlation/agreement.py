@@ -51,7 +51,7 @@ _OF_ROWS = {"kendall": kendall, "pearson": pearson, "spearman": spearman}
 _OF_SYSTEMS = {PAIRWISE: statistics.pairwise_accuracy, "system_pearson": statistics.system_pearson}
 _BATCH = 50  # Resamples. Larger batches take too much memory, and smaller ones sort too often.
 _MAX_PAIRS = 5_000_000  # Segments times pairs of systems. Each takes about 100 bytes.
-_TOO_MANY = f"the segments times the pairs of systems are over {_MAX_PAIRS:,}"
+_TOO_MANY = f"it would need more than {_MAX_PAIRS:,} comparisons (segments × pairs of systems)"
 _SAME = "it is the same on every resample"
 _FEW_SYSTEMS = "pairwise accuracy needs two systems, and Pearson needs three whose scores differ"
 
@@ -59,7 +59,10 @@ Leads = dict[tuple[str, str], Score]  # For two metrics, the second's statistic 
 
 
 class _Resampled(NamedTuple):
-    """A statistic, with its value on each resample or with the measure that it is the score of."""
+    """An agreement statistic, with the data needed to compare it between two metrics.
+
+    That is either its value on each resample (`draws`), or per-row statistics (`measure`).
+    """
 
     score: Score
     draws: Floats = np.zeros(0)
@@ -67,14 +70,14 @@ class _Resampled(NamedTuple):
 
 
 class Agreement:
-    """Computes any metric's agreement with the ratings, on the kept rows.
+    """Computes any metric's agreement with the human ratings, on the selected rows.
 
-    Its methods take measures of all rows, and the name of one of the `STATISTICS`.
+    Its methods take a metric's scores on all rows, and the name of one of the `STATISTICS`.
 
     Attributes:
-        systems: The names of the systems that have a kept row.
-        segments: The number of segments that have one.
-        units: For each kept row, the number of the document or segment that is resampled.
+        systems: The names of the systems that have a selected row.
+        segments: The number of segments that have a selected row.
+        units: For each selected row, the number of the document or segment that is resampled.
     """
 
     def __init__(self, rated: RatedRows) -> None:
@@ -119,7 +122,10 @@ class Agreement:
         return dict(zip(pairs, gaps, strict=True))
 
     def _difference(self, first: _Resampled, second: _Resampled) -> Score:
-        """Use a t-test with the bootstrap's standard error, which allows for few documents."""
+        """Test the difference between two metrics, by a t-test with the bootstrap standard error.
+
+        The t distribution keeps the test valid when there are only a few documents.
+        """
         gap = (second.score.value or 0) - (first.score.value or 0)
         if percentile_interval(gap, draws := second.draws - first.draws, self._size)[0] is None:
             return Score(gap)
@@ -155,11 +161,14 @@ class Agreement:
         return self._bootstrap(lambda w: soft.weigh(w[:, self._first_row]), soft.display.reason)
 
     def _of_measure(self, measure: Measure) -> _Resampled:
-        """Use the interval of a system's score, which keeps a width even if all rows agree."""
+        """Return a statistic with a confidence interval computed as for a system's score.
+
+        Unlike a plain bootstrap interval, this one has a non-zero width even if all rows agree.
+        """
         return _Resampled(self._noted(score_of(measure, self._rated.seed)), measure=measure)
 
     def _noted(self, score: Score) -> Score:
-        """Say why a score has no interval, or else what its interval is limited to."""
+        """Add a note on why a score has no confidence interval, or on the interval's scope."""
         if score.low is None or score.high is None:
             too_few = f"there are too few {self._rated.resampled}"
             return score if score.value is None else replace(score, interval_note=too_few)
@@ -185,7 +194,10 @@ class Agreement:
         return measure.sign * measure.take(self._rows).each()
 
     def _by_pair(self, scores: Floats) -> Floats:
-        """Return the differences by segment and pair of systems. Several raters are averaged."""
+        """Return the score difference for each segment (row) and pair of systems (column).
+
+        If an output was rated several times, its scores are averaged.
+        """
         cell, size = self._segment * len(self.systems) + self._system, len(self.systems)
         sums, counts = (np.bincount(cell, each, self.segments * size) for each in (scores, None))
         return statistics.pair_differences(ratio(sums, counts).reshape(self.segments, size))
@@ -208,7 +220,7 @@ def _undefined(reason: str) -> _Resampled:
 
 
 def agreement_on(rated: RatedRows) -> Agreement:
-    """Return the `Agreement` for the kept rows. It is cached, and caches what it computes."""
+    """Return the `Agreement` for the selected rows. It is cached, and caches what it computes."""
     rows = (None if each is None else each.tobytes() for each in (rated.kept, rated.clusters))
     return rated.cache.get((Agreement, *rows, rated.seed, rated.scope), lambda: Agreement(rated))
 
@@ -220,14 +232,14 @@ def statistics_for(rated: RatedRows) -> dict[str, str]:
 
 
 class Ranking:
-    """The metrics in order of one statistic on the kept rows, by default the main one.
+    """The metrics, ranked by one statistic of their agreement with the ratings.
 
     Attributes:
         statistic: The statistic's name.
         scores: Its value for each metric, by key, the highest first.
         leads: The tested difference for each pair of metrics that have a value.
-        ranks: The rank of each of those. As at WMT, a metric starts a new rank if it is
-            significantly worse than any metric of the current rank.
+        ranks: The rank of each metric that has a value. As at WMT, a metric starts a new rank if it
+            is significantly worse than any metric of the current rank.
     """
 
     def __init__(self, rated: RatedRows, statistic: str = "") -> None:

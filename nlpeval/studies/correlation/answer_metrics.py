@@ -1,4 +1,4 @@
-"""The metrics for answers, in the form of text metrics, for comparison with people's verdicts."""
+"""Answer metrics such as exact match, wrapped as text metrics for the correlation study."""
 
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.metrics.answers.explanation import explain_output

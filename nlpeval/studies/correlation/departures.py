@@ -1,4 +1,4 @@
-"""The sections that show where one metric departs from the ratings: by slice, and by verdict."""
+"""Where a metric disagrees with the human ratings: by slice, and as a confusion matrix."""
 
 from functools import partial
 from itertools import product
@@ -23,13 +23,17 @@ from nlpeval.utils.wording import SIGNIFICANCE, counted, figure
 
 
 def departures(result: StudyResult[RatedRows]) -> list[Section]:
-    """Return the selected metric's departure from the ratings on the selected feature's slices."""
+    """Show on which slices the selected metric is harsher or more lenient than the ratings."""
     feature = Choice.of(result.view, "Slice by", _features(result.rows))
     return [_by_slice(result, RatedOutputList(result).metric, feature)[0]]
 
 
 def all_departures(result: StudyResult[RatedRows]) -> list[Section]:
-    """Return that for every feature, and for any other metric on which a slice stands out."""
+    """Compare the metrics with the ratings on the slices of every feature, for a report.
+
+    The selected metric is always shown. Another metric is shown only for the features that have a
+    slice on which it is significantly harsher or more lenient.
+    """
     selected, sections = RatedOutputList(result).metric, []
     for key, name in product(result.rows.measures, _features(result.rows)):
         section, stands_out = _by_slice(result, key, Choice("", {}, name))
@@ -44,7 +48,10 @@ def _features(rated: RatedRows) -> list[str]:
 
 
 def _by_slice(result: StudyResult[RatedRows], key: str, feature: Choice) -> tuple[Section, bool]:
-    """Return the section, and whether a slice differs significantly from the other rows."""
+    """Compare one metric with the ratings on each slice of a feature.
+
+    Return the section that shows this, and whether a slice differs significantly from the rest.
+    """
     rated, listing, name = result.rows, RatedOutputList(result), feature.chosen
     metric = rated.titles[key]
     title = f"{metric} against the ratings, by {name}"

@@ -15,7 +15,7 @@ from nlpeval.utils.wording import listed, quoted
 
 @dataclass(frozen=True)
 class MetricsAndDirections:
-    """The `metrics` option, split into metrics and the directions that `NAME:lower=true` gives.
+    """The `metrics` option, split into metric names and entries of the form `NAME:lower=true`.
 
     Attributes:
         metrics: The entries that name a metric.
@@ -34,14 +34,14 @@ class MetricsAndDirections:
             if not (direction := re.fullmatch(r"(.*):lower=(true|false)", entry.lower())):
                 metrics.append(entry)
             elif direction[1] not in columns:
-                problem = f"There is no numeric column {quoted(direction[1])} to give a direction."
+                problem = f"There is no numeric column {quoted(direction[1])} to apply “lower” to."
                 raise InputError(f"{problem} Choose among {listed(columns.values(), 12)}.")
             elif direction[2] == "true":
                 lower.add(columns[direction[1]])
         return cls(metrics, frozenset(lower))
 
     def reversing(self, columns: Collection[str]) -> SetOption:
-        """Return the setting that keeps the metrics, and reverses these columns' directions."""
+        """Return the `metrics` setting that flips whether lower is better in these columns."""
         directions = [f"{name}:lower=true" for name in sorted(self.lower_is_better ^ set(columns))]
         restored = [f"{name}:lower=false" for name in columns if name in self.lower_is_better]
         return SetOption(TEXT_METRICS.name, (*self.metrics, *directions, *restored))

@@ -61,7 +61,10 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
         return {key: spec.title for key, spec in self.result.rows.specs.items()}
 
     def explained_metric(self) -> str:
-        """Return the key of `metric` if it can be explained, or else of the first that can."""
+        """Return the selected metric's key, or the first computed metric's if a column is chosen.
+
+        A column of the user's own scores cannot be explained.
+        """
         specs = self.result.rows.specs
         return self.metric if self.metric in specs else next(iter(specs))
 
@@ -86,9 +89,10 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
         return orders | super().orders()
 
     def departures(self, metric: str) -> Floats:
-        """Return how many percentiles higher a metric ranks each kept row than the ratings do.
+        """Return how many percentiles higher a metric ranks each row than the ratings do.
 
-        For verdicts, it is 100 if only the metric accepts the row, and -100 if only the ratings do.
+        For right-or-wrong ratings, it is 100 if only the metric accepts the row, and -100 if only
+        the ratings do. It is NaN for rows that are not selected.
         """
         rated, kept = self.result.rows, self.result.kept
         measure, gaps = rated.measures[metric], np.full(len(rated), np.nan)

@@ -42,7 +42,7 @@ class RatedRows(Examples):
         columns: The user's numeric columns as measures, by the columns' names.
         seed: The seed of the bootstrap.
         clusters: The number of each row's document, if whole documents are resampled.
-        scope: What the intervals are limited to, if there are too few documents to resample.
+        scope: A note that the intervals hold only for these documents, if too few to resample.
         specs: The metrics that are computed from the texts, by key.
         measures: Their scores, followed by the user's columns, by key.
     """
@@ -73,13 +73,16 @@ class RatedRows(Examples):
         return "the model-labelled ratings" if self.ratings.are_model_labelled else "people"
 
     def as_rated(self, measure: Measure) -> Measure:
-        """Return a metric, or the ratings, as the percentage right if the ratings are verdicts."""
+        """Convert scores to right or wrong if the ratings are of that kind, or else return them."""
         if not self.ratings.are_verdicts:
             return measure
         return self.cache.get((VERDICTS, measure, self.human), partial(self._verdicts, measure))
 
     def _verdicts(self, measure: Measure) -> Measure:
-        """Fit a threshold to the number of right outputs. Fitting it to kappa would overfit."""
+        """Turn scores into right or wrong, by a threshold that accepts as many as the raters did.
+
+        Choosing the threshold that maximises kappa would overfit.
+        """
         if set(scores := measure.each()) <= {0, measure.ceiling or 1}:
             return mean_of(measure.title, (scores > 0) == measure.higher_is_better)
         merits, counts = np.unique(measure.sign * scores, return_counts=True)
@@ -97,7 +100,7 @@ class RatedRows(Examples):
         return {VERDICT_OF.format(key): partial(verdicts, each) for key, each in measures.items()}
 
     def scored(self, metrics: Sequence[str]) -> "RatedRows":
-        """Return these rows with the metrics' scores, computing those that are not a column."""
+        """Return these rows with each metric's scores, computed or taken from a column."""
         columns = {name.lower(): measure for name, measure in self.columns.items()}
 
         def is_computed(name: str) -> bool:
@@ -118,7 +121,7 @@ class RatedRows(Examples):
 
 
 def default_metrics(ratings: Ratings) -> Sequence[str]:
-    """Return the metrics for answers if short answers got verdicts, and else those for texts."""
+    """Return answer metrics for short answers rated right or wrong, and else text metrics."""
     if not any(ratings.references):
         return ()
     are_short = most(lambda texts: len(words(texts[0])) <= _SHORT_ANSWER, ratings.references)

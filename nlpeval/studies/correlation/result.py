@@ -48,10 +48,16 @@ _MEANINGS = {
     "kappa": "Kappa is 1 if all verdicts agree, and 0 if no more agree than by chance.",
     "accuracy": "The share of outputs that get the same verdict.",
     TIE_CALIBRATED: "The share of a segment's pairs of outputs that are ordered or tied correctly.",
-    SOFT_PAIRWISE: "It is 1 if the metric is as sure as people about each pair of systems.",
+    SOFT_PAIRWISE: (
+        "Soft pairwise accuracy is 1 if, for each pair of systems, the metric is as sure as people "
+        "are about which is better."
+    ),
     "pairwise_accuracy": "The share of pairs of systems that are ordered correctly.",
 }
-_OF_THRESHOLDS = " A threshold turns scores into verdicts. It accepts as many as the ratings do."
+_OF_THRESHOLDS = (
+    " A threshold turns each metric's scores into right or wrong. It is set so that the metric "
+    "accepts as many outputs as the ratings do."
+)
 _OF_CORRELATIONS = "A correlation is 1 for perfect agreement, and 0 for none."
 
 
@@ -185,7 +191,10 @@ def _paper_table(result: Correlations) -> ResultTable:
 
 
 def _ties_note(result: Correlations) -> str:
-    """Return the baseline for a table that has tie-calibrated accuracy."""
+    """Return a table footnote with the tie-calibrated accuracy of a metric that always ties.
+
+    It is empty if the table does not show that statistic.
+    """
     is_shown = TIE_CALIBRATED in statistics_for(result.kept_rows)
     if not is_shown or (value := agreement_on(result.kept_rows).all_ties().value) is None:
         return ""
@@ -232,8 +241,9 @@ def _leads(result: Correlations) -> list[Section]:
     section = Section(
         title=title,
         note=(
-            "The row's metric minus the other. p is from a paired test, with Holm's correction for "
-            "the number of pairs; the intervals are not corrected. In the chart, * marks p < 0.05."
+            "Each value is the agreement of the row's metric minus that of the other metric. p is "
+            "from a paired test, with Holm's correction for the number of pairs; the intervals are "
+            "not corrected. In the chart, * marks p < 0.05."
         ),
         table=pd.DataFrame(_lead_records(ranking)).drop(columns="statistic").replace(titles),
         chart=partial(pair_matrix, by_title, digits=DIGITS),

@@ -32,7 +32,7 @@ _FEWEST_PAIRS = 6  # Four systems. Three are in reverse order by chance one time
 
 
 def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
-    """Yield the sentences that sum up one statistic on the kept rows, the advice first."""
+    """Yield the headline's sentences for one statistic, starting with which metric to use."""
     ranking, name = Ranking(rated, statistic), STATISTICS[statistic]
     best, score = next(iter(ranking.scores.items()))
     if score.value is None:
@@ -82,7 +82,7 @@ def _advice(rated: RatedRows, ranking: Ranking, value: str, scope: str) -> str:
 
 
 def _system_orders(rated: RatedRows, advised: str) -> Iterator[str]:
-    """Say how well the advised metric orders the systems, and name one that reverses them."""
+    """Say how well the recommended metric ranks the systems, and if any ranks them backwards."""
     pairs = comb(len(agreement_on(rated).systems), 2)
     if pairs < _FEWEST_PAIRS or advised not in (ranking := Ranking(rated, PAIRWISE)).ranks:
         return

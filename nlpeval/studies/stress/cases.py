@@ -19,7 +19,10 @@ MAX_NAME, MAX_REMARK, MAX_TEXT, MAX_TEXTS = 30, 300, 1000, 10
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """A contrast on which metrics may fail, with commentary. See `data/failures.toml`."""
+    """References with acceptable and wrong candidates that metrics may misrank, with commentary.
+
+    The bundled cases are in `data/failures.toml`.
+    """
 
     contrast: Contrast
     person: str = ""
@@ -56,7 +59,8 @@ class Case:
 def from_fields(fields: Fields, original: Case | None = None) -> Case:
     """Build a case from a link's fields.
 
-    If it is an edit of `original` with other sentences, the original's commentary is dropped.
+    If the case is an edit of `original` and its sentences have changed, the original's commentary
+    no longer applies and is dropped.
     """
 
     def filled(name: str) -> tuple[str, ...]:

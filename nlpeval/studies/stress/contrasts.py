@@ -44,7 +44,7 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Verdict:
-    """One metric's result on one contrast.
+    """Whether one metric scores a case's acceptable candidates above its wrong ones.
 
     Attributes:
         scores: The score of each of the contrast's `candidates`.

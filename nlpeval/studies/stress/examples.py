@@ -47,7 +47,7 @@ class ContrastRows(Examples):
 
     @property
     def contrasts(self) -> Sequence[Contrast]:
-        """The contrast in each row."""
+        """Each row's references, good text and changed text."""
         return self.contrast_set.contrasts
 
     def measure(self, key: str) -> Measure:
@@ -104,7 +104,10 @@ def _challenges(table: Table, sources: Sequence[str | None]) -> Iterator[Contras
 def _perturb_texts(
     table: Table, sources: Sequence[str | None], lang: str | None, seed: int
 ) -> tuple[Table, list[Contrast]]:
-    """Perturb each distinct text. A text is its own reference if it has none, and vice versa."""
+    """Perturb each distinct text.
+
+    A text with no reference is its own reference. If there are only references, they are perturbed.
+    """
     references = table.values.get(REFERENCE.name) or [[text] for text in table.values[TEXT.name]]
     texts = table.values.get(TEXT.name) or [first for first, *_ in references]
     rows = rows_by_value(zip(texts, map(tuple, references), sources, strict=True))

@@ -28,7 +28,10 @@ def _unclipped(bleu: BleuExplanation) -> float:
 
 
 def bleu_verdict(contrast: Contrast, scores: Sequence[BleuExplanation]) -> str:
-    """Say whether BLEU passes a contrast, and name the parts of BLEU that it needs to pass."""
+    """Say whether BLEU ranks the acceptable candidates above the wrong ones, and why.
+
+    If it does, name each part of BLEU (such as clipping) without which it would not.
+    """
 
     def judged_by(score: Callable[[BleuExplanation], float]) -> Verdict:
         return verdict(contrast, np.array(list(map(score, scores))))

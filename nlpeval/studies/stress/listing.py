@@ -24,7 +24,7 @@ MISSED, CHEAPEST = "missed {}", "cheapest {}"  # The names of each metric's orde
 
 
 class ChangeList(ExampleList[StudyResult[ContrastRows]]):
-    """The changed texts of a stress test, with what each change costs under each metric."""
+    """The changed texts of a stress test, with how much each change worsens each metric's score."""
 
     def full_table(self) -> pd.DataFrame:
         """Return a row for each change. It can be read back as a challenge set."""
@@ -39,7 +39,10 @@ class ChangeList(ExampleList[StudyResult[ContrastRows]]):
         return tables.frame([*columns, *((f"{k} cost", self._costs(k).of_change) for k in keys)])
 
     def cards(self, rows: Sequence[int]) -> list[Card]:
-        """Return a card for each change, with the selected metric's costliest rewording."""
+        """Return a card for each change.
+
+        For comparison, it shows the harmless rewording that the selected metric penalises most.
+        """
         return list(map(self._card, rows))
 
     def explained_metrics(self) -> dict[str, str]:
@@ -47,7 +50,7 @@ class ChangeList(ExampleList[StudyResult[ContrastRows]]):
         return {key: spec.title for key, spec in self.result.rows.specs.items()}
 
     def outputs(self, row: int) -> Sequence[Output]:
-        """Return the good text, the changed text and any rewording on a card, to be explained."""
+        """Return the texts of a row to explain: the good one, the changed one and any rewording."""
         key, texts = self.explained_metric(), self.result.rows.contrast_set
         segments = dict(zip(("good", "changed"), texts.segments[row], strict=True))
         if (rewording := self._costs(key).rewording.get(row)) is not None:
@@ -61,7 +64,7 @@ class ChangeList(ExampleList[StudyResult[ContrastRows]]):
         return orders.get(MISSED.format(key), orders[CHEAPEST.format(key)])
 
     def orders(self) -> dict[str, RowOrder]:
-        """Return the orders by each metric's costs."""
+        """Return the ways to sort the changes by how much they worsen each metric's score."""
         orders = {}
         for key, title in self.explained_metrics().items():
             if (costs := self._costs(key)).rewording:

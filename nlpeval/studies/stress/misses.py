@@ -12,12 +12,12 @@ _MAX_LISTED = 10  # There are this many harmful perturbations. A challenge set m
 
 
 class Misses:
-    """One metric's results on the harmful kinds of change, among the kept rows.
+    """Which kinds of harmful change one metric fails to penalise, among the selected rows.
 
     Attributes:
         has_rewordings: Whether any text has a harmless rewording to compare the changes with.
-        shares: The percentage of each kind that is caught, lowest first. Without rewordings, it is
-            the percentage that is noticed.
+        shares: For each kind, the percentage of changes that worsen the score more than a harmless
+            rewording does, lowest first. Without rewordings, any worsening counts.
         missed: The kinds whose share is at most 50%.
         mean_caught: The mean of the shares, if there are rewordings.
     """
@@ -37,7 +37,7 @@ class Misses:
         self._is_inconclusive = rows.are_own_references and not (self.has_rewordings or self.missed)
 
     def in_brief(self) -> str:
-        """Return the missed kinds as a table cell."""
+        """Return the kinds of change that the metric misses, as the text of a table cell."""
         if not self.shares:
             return "undefined"
         if self._is_inconclusive:
@@ -45,7 +45,7 @@ class Misses:
         return ", ".join(self.missed) or "none of those tested"
 
     def sentences(self) -> Iterator[str]:
-        """Yield the main result, and then its limits."""
+        """Yield a sentence on which changes the metric misses, and then any caveats."""
         if not self.shares:
             yield f"{self._title} has no score for any harmful change here."
             return

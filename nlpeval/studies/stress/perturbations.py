@@ -233,7 +233,7 @@ PERTURBATIONS = (
 
 
 def perturb(text: str, references: Sequence[str], lang: str, seed: int) -> list[Contrast]:
-    """Return a contrast for each perturbation that changes the text."""
+    """Apply each perturbation to a text, and pair each changed text with the original."""
     text, contrasts = " ".join(text.split()), []
     for kind in (each for each in PERTURBATIONS if text and each.supports(lang)):
         # The seed includes the text, so that its changes do not depend on the other texts.

@@ -65,8 +65,8 @@ class StressTest(StudyResult[ContrastRows]):
         """Draw a heat map with a row for each kind of change and a column for each metric.
 
         Args:
-            view: `"above_harmless"` for how often a change is caught, `"accuracy"` for how often
-                it is noticed, or `"cost"`.
+            view: `"accuracy"` for how often a change worsens the score, `"above_harmless"` for how
+                often it does so more than a harmless rewording, or `"cost"` for the mean loss.
 
         Returns:
             A Plotly figure.
@@ -111,7 +111,10 @@ class StressTest(StudyResult[ContrastRows]):
 
 
 def _records(result: StressTest, key: str, statistic: str = _NOTICED) -> dict[str, Record]:
-    """Return a metric's results by kind of change. Harmless kinds cannot be caught."""
+    """Return a metric's results for each kind of change.
+
+    Harmless kinds are left out if the statistic compares changes with harmless rewordings.
+    """
     results = sensitivities(result.kept_rows, key).items()
     hidden = HARMLESS if statistic == _CAUGHT else None
     return {name: each.to_dict() for name, each in results if each.group != hidden}
@@ -132,7 +135,11 @@ def _available(result: StressTest) -> dict[str, str]:
 
 
 def _main_statistic(result: StressTest) -> str:
-    """Return the most informative statistic. The share that is noticed may be 100% throughout."""
+    """Return the most informative statistic that is available.
+
+    If each text is its own reference, nearly every change worsens the score, so the size of the
+    loss says more than how often there is one.
+    """
     if _CAUGHT in _available(result):
         return _CAUGHT
     return _COST if result.rows.are_own_references else _NOTICED
@@ -146,7 +153,7 @@ def _statistic(result: StressTest, statistic: str, choices: Sequence[Choice] = (
     if statistic == _main_statistic(result):
         notes += _caveats(result.rows.specs.values())
         if "antonym" in set(table[PERTURBATION]):
-            notes.append("The antonyms come from WordNet, which METEOR and meaning use too.")
+            notes.append("The antonyms come from WordNet, which METEOR and “meaning” use too.")
     index = [PERTURBATION, "group", "compared" if statistic == _CAUGHT else "examples"]
     order, links = MISSED if statistic == _CAUGHT else CHEAPEST, []
     for key in result.rows.specs:

@@ -26,12 +26,12 @@ CONTROL = "base"  # The severity of DEMETR's control items, which are left out o
 
 @dataclass(frozen=True)
 class ChangeCosts:
-    """One metric's cost for each contrast. NaN means undefined.
+    """How much each change to a text worsens one metric's score (its cost). NaN means undefined.
 
     Attributes:
         of_change: How much worse the changed text scores than the good one.
         excess: That cost minus the highest positive cost of a harmless rewording of the same text.
-        rewording: For each harmful contrast whose text has rewordings, the costliest one's row.
+        rewording: Maps a harmful change's row to the row of its text's costliest rewording.
     """
 
     of_change: Floats
@@ -46,10 +46,11 @@ class Sensitivity:
     Attributes:
         group: Harmful or harmless, or a challenge set's severity.
         examples: The number of changed texts.
-        noticed: The percentage of them that were noticed.
-        cost: Their mean cost.
-        compared: The number whose text also has a harmless rewording.
-        caught: The percentage of those that were caught.
+        noticed: The percentage of the changes that worsen the score at all.
+        cost: The mean amount by which a change worsens the score.
+        compared: The number of changes whose text also has a harmless rewording.
+        caught: The percentage of the `compared` changes that worsen the score more than every
+            harmless rewording of the same text does.
     """
 
     group: str
@@ -71,7 +72,10 @@ class Sensitivity:
 
 @cached_for_all_rows
 def change_costs(rows: ContrastRows, key: str) -> ChangeCosts:
-    """Return one metric's costs on all rows, since a kept row's rewordings may not be kept."""
+    """Return how much each change worsens one metric's score.
+
+    This covers all rows, because a filter may select a change but not its text's rewordings.
+    """
     measure = rows.measure(key)
     good, changed = measure.sign * measure.each()[np.transpose(rows.contrast_set.segments)]
     of_change = good - changed
@@ -90,7 +94,7 @@ def change_costs(rows: ContrastRows, key: str) -> ChangeCosts:
 
 @cached_analysis
 def sensitivities(rows: ContrastRows, key: str) -> dict[str, Sensitivity]:
-    """Return one metric's results on the kept rows, for each kind of change."""
+    """Return one metric's results on the selected rows, for each kind of change."""
     costs, reason = change_costs(rows, key), rows.measure(key).display.reason
 
     def share_positive(values: Floats) -> Score:
@@ -114,7 +118,10 @@ def sensitivities(rows: ContrastRows, key: str) -> dict[str, Sensitivity]:
 
 
 def group_means(rows: ContrastRows, key: str) -> dict[str, float]:
-    """Return each group's percentage of noticed changes, as the mean over its kinds of change."""
+    """Return how often a change worsens the score (%), for each group such as harmful changes.
+
+    Each figure is the mean over the group's kinds of change.
+    """
     groups = defaultdict(list)
     for result in sensitivities(rows, key).values():
         if result.group != CONTROL and result.noticed.value is not None:

@@ -70,7 +70,7 @@ def editor(lab: LabState, *, score_width: int = 0) -> list[DeltaGenerator]:
 def text_row(
     kind: str, index: int, text: str, write: Callable[[str, int, str], None], *, focus: int
 ) -> DeltaGenerator:
-    """Show one text's name and box, and return their row. `focus` is the output in focus."""
+    """Show one text's name and box, and return their row. `focus` indexes the selected output."""
     name, is_output = f"{_LABELS[kind]} {index + 1}", kind in (CANDIDATE, ANSWER)
     line = row(wrap=False, key=f"text-row-{kind}-{index}")
     tag = marks.tag(name, index if is_output else None)
@@ -112,6 +112,6 @@ def _edit(lab: LabState, name: str, value: str | bool) -> None:
 
 
 def back_button(lab: LabState) -> None:
-    """Show the button that brings back a typed exercise, if one was set aside."""
+    """Show a button that restores the user's own sentences, if an example has replaced them."""
     if lab.set_aside:
         button("Back to your sentences", lab.go_back, **flat("history"))

@@ -17,7 +17,7 @@ _MAX_REPLACED = 50
 
 @dataclass
 class Address:
-    """The address of one browser tab. It tells the user's navigation from the app's own writes.
+    """The URL of one browser tab. It distinguishes the user's navigation from the app's changes.
 
     Attributes:
         page: The path of the open page.
@@ -52,7 +52,7 @@ class Address:
         self._written, self._pending = current, None
 
     def arrived_with(self, name: str) -> str | None:
-        """Return a parameter of the address that the user has just arrived by, if it has one."""
+        """Return a URL parameter, if the user has just arrived by a link, a reload or Back."""
         return next(iter((self.arrival or {}).get(name, ())), None)
 
     def push(self, query: Query) -> None:

@@ -71,7 +71,10 @@ class CaseState(PageState):
         return self
 
     def query(self) -> Query:
-        """Return the open case's link. A user's own case is in it in full, for others to open."""
+        """Return the URL parameters of the open case.
+
+        For a user's own case they hold all its texts, so that other people can open the link.
+        """
         is_bundled = self.key not in self.stored and self.key != LINKED
         case = {CASE: [self.key]} if is_bundled else self.cases[self.key].fields()
         return {**case, **{name: values for name, values in self.values.items() if name != CASE}}
@@ -106,7 +109,10 @@ class CaseState(PageState):
         self.guesses[self.key] = guess
 
     def save(self, key: str | None, fields: Fields) -> None:
-        """Store an edit of the case with this key. Without a key, or for a link, add a new case."""
+        """Store an edit of the case with this key.
+
+        If there is no key, or the case came from a link, it is stored as a new case.
+        """
         if key is None or key == LINKED:
             self._put(None, from_fields(fields))
             self.linked = None if key else self.linked
@@ -123,7 +129,11 @@ class CaseState(PageState):
             self.history.record(f"{verb} {quoted(case.name)}", partial(self._put, key, case))
 
     def _put(self, key: str | None, case: Case, replacing: Case | None = None) -> None:
-        """Store and open a case. If its key holds an edit other than `replacing`, keep both."""
+        """Store and open a case.
+
+        If another tab has stored a version other than `replacing` under this key, keep that version
+        too, and store this one under a new key.
+        """
         if key is None or _stored_cases().get(key) not in (None, replacing, case):
             key = secrets.token_hex(4)
         store().cases.put(key, case.fields())

@@ -1,4 +1,4 @@
-"""Names the changes to an analysis, and reverts one while keeping those of other tabs."""
+"""Describes changes for the Undo button, and undoes one without losing other tabs' changes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +28,10 @@ def describe_tag_change(edit: TagEdit) -> str:
 
 
 def describe_change(before: Request, after: Request, renames: Renames) -> str:
-    """Name a change for the Undo button: by its systems, else its files, else its settings."""
+    """Describe a change for the Undo button, such as "adding a.txt".
+
+    Changed systems are named if there are any, then changed files, and otherwise changed settings.
+    """
     old_names = {new: old for old, new in renames}
     systems_before = [system.name for system in before.systems]
     systems_after = [old_names.get(system.name, system.name) for system in after.systems]
@@ -70,7 +73,10 @@ def without_change(latest: Request, *, before: Request, after: Request) -> Reque
 
 
 def _files_by_key(request: Request) -> dict[tuple[str, Data | None], Data]:
-    """Key each file by its slot and, if the slot takes several files, also by itself."""
+    """Return the request's files under keys that let two requests be compared.
+
+    The key is the name of the file's argument, plus the file itself if the argument takes several.
+    """
     several = {slot.name for slot in TASKS[request.task].slots if slot.several}
     return {
         (slot, file if slot in several else None): file

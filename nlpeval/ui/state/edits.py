@@ -23,7 +23,7 @@ T = TypeVar("T")
 def set_option(
     workspace: Workspace, option: Option[T], value: T, system: str | None = None
 ) -> None:
-    """Set an option for one system if that has its own files, and otherwise for all systems."""
+    """Set an option for one system, or for all systems if that one has no files of its own."""
     set_for_each(workspace, option, {system: value})
 
 
@@ -60,12 +60,12 @@ def choose_columns(
 
 
 def is_outputs(workspace: Workspace, slot: Slot) -> bool:
-    """Return whether the slot takes the systems' outputs, where a new file adds a system."""
+    """Return whether this file argument takes the systems' outputs, so a new file adds a system."""
     return slot in workspace.task.system_slots[:1]
 
 
 def files_in(workspace: Workspace, slot: Slot, system: str | None = None) -> list[File]:
-    """Return the files in a slot of the request, or in a slot of one system."""
+    """Return the files of one file argument (slot), of the whole request or of one system."""
     if is_outputs(workspace, slot):
         return editing.output_files(workspace.task, workspace.request)
     owner = workspace.request.system(system) or workspace.request
@@ -73,7 +73,7 @@ def files_in(workspace: Workspace, slot: Slot, system: str | None = None) -> lis
 
 
 def add_files(workspace: Workspace, slot: Slot, system: str | None, uploads: list[File]) -> None:
-    """Add uploaded files to a slot. In a slot that takes one file, they replace the old one."""
+    """Add uploads to a file argument (slot). If it takes only one file, that file is replaced."""
     workspace.refresh()  # Otherwise a file that another tab has just added would be dropped.
     files = [_moved_to_store(workspace, upload) for upload in uploads]
     if is_outputs(workspace, slot):
@@ -86,14 +86,17 @@ def add_files(workspace: Workspace, slot: Slot, system: str | None, uploads: lis
 
 
 def _moved_to_store(workspace: Workspace, upload: File) -> File:
-    """Move an upload out of memory. If the store refuses it, the edit that follows says why."""
+    """Move an uploaded file from memory to the store.
+
+    If the store refuses it, return it unchanged. The next edit then reports the error.
+    """
     with suppress(StoreError):
         return store().keep(workspace.stored_id(), upload)
     return upload
 
 
 def remove_file(workspace: Workspace, slot: Slot, file: File, system: str | None) -> None:
-    """Remove a file from a slot. A system is removed together with its last output file."""
+    """Remove one of the input files. A system is removed together with its last output file."""
     if is_outputs(workspace, slot):
         _edit_keeping_colours(workspace, partial(editing.without_output, workspace.task, file=file))
     else:
@@ -102,7 +105,7 @@ def remove_file(workspace: Workspace, slot: Slot, file: File, system: str | None
 
 
 def set_files(workspace: Workspace, slot: Slot, files: list[File], system: str | None) -> None:
-    """Replace the files in a slot of the request, or in a slot of one system."""
+    """Replace the files of one file argument (slot), of the whole request or of one system."""
 
     def change(request: Request) -> Request:
         if owner := request.system(system):
@@ -131,7 +134,7 @@ def _edit_keeping_colours(workspace: Workspace, change: Edit) -> None:
 
 
 def rename_system(workspace: Workspace, old: str, typed: str) -> None:
-    """Rename a system. Its tags, and the parts of the view that name it, follow."""
+    """Rename a system, also in its tags and wherever the view refers to it."""
     new = typed.strip()
     editing.check_name(new, taken=[name for name in workspace.system_names if name != old])
     if shares_a_table(workspace, old):

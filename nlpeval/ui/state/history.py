@@ -43,7 +43,7 @@ class History:
 
 
 def _revert_last(steps: list[UndoStep], inverses: list[UndoStep]) -> None:
-    """Revert the last step. If that fails, the step stays, unless it can never succeed."""
+    """Revert the last step. After a failure it can be retried, except after an `UndoConflict`."""
     if not steps:  # The second half of a double click.
         return
     try:

@@ -41,14 +41,14 @@ class Exercise(NamedTuple):
     settings: Mapping[str, Query]
 
     def texts(self) -> list[list[str]]:
-        """Return what was typed, without the settings and the focus."""
+        """Return what was typed, without the settings or which candidate is selected."""
         shared = [self.values.get(name, ()) for name in _SHARED if name != FOCUS]
         answers = [each.get(name, ()) for each in self.settings.values() for name in (GOLD, ANSWER)]
         return [*map(list, shared), *map(list, filter(None, answers))]
 
 
 class LabState(PageState):
-    """The open exercise, and the typed exercises that an example or a link has replaced.
+    """The labs' open exercise, and the user's earlier ones that an example or a link replaced.
 
     Attributes:
         settings: Each lab's own values, by its page's path. `values` holds the shared ones.
@@ -56,7 +56,8 @@ class LabState(PageState):
         set_aside: Earlier typed exercises, the latest last.
         is_revealed: Whether the scores of a "guess first" exercise are shown.
         guess: The index of the candidate that the user guessed, if any.
-        layout: Counts the changes to the rows of boxes, so that a late click finds no button.
+        layout: A counter that goes up when a text box is added or removed. It is part of the
+            buttons' keys, so that a late click cannot remove the wrong text.
     """
 
     def __init__(self, name: str) -> None:
@@ -78,11 +79,11 @@ class LabState(PageState):
         return {**self.values, **self.settings.get(self.page, {})}
 
     def get_all(self, name: str) -> Sequence[str]:
-        """Return the shared values with this name, or those of the open lab."""
+        """Return a parameter's values, whether both labs share it or it belongs to the open lab."""
         return self.query().get(name, ())
 
     def set_all(self, name: str, values: Iterable[str]) -> None:
-        """Replace the shared values with this name, or those of the open lab."""
+        """Replace a parameter's values, for both labs if they share it, else for the open lab."""
         if name in _SHARED:
             super().set_all(name, values)
         else:
@@ -110,7 +111,7 @@ class LabState(PageState):
         return [number for number, text in enumerate(self.get_all(REFERENCE), 1) if text.strip()]
 
     def corpus(self, **options: str | None) -> Corpus:
-        """Return the sentences as a corpus. It caches its scores, so a click scores no text."""
+        """Return the sentences as a corpus. It is cached, so a click does not score them again."""
         candidates, references = tuple(self.get_all(CANDIDATE)), tuple(self.get_all(REFERENCE))
         return self._corpora.call(sentence_corpus, candidates, references, **options)
 
@@ -141,11 +142,14 @@ class LabState(PageState):
                 self.set_aside.insert(0, self.set_aside.pop())
 
     def restore(self, earlier: list[Any]) -> None:
-        """Set aside the exercises that the browser tab kept from an earlier session."""
+        """Add the exercises that the browser saved in an earlier session to `set_aside`."""
         self._set_aside([*map(Exercise._make, earlier), *self.typed])
 
     def _set_aside(self, typed: Sequence[Exercise]) -> None:
-        """Keep these exercises. One with the same texts as the open exercise marks it as typed."""
+        """Remember these typed exercises, so that the user can go back to them.
+
+        If one has the same texts as the open exercise, the open one is marked as typed instead.
+        """
         current = Exercise(self.values, self.settings).texts()
         others = [each for each in typed if each.texts() != current]
         self.is_typed, self.set_aside = len(others) < len(typed), others[-_MAX_SET_ASIDE:]
@@ -153,19 +157,19 @@ class LabState(PageState):
     # Editing.
 
     def edit(self, name: str, values: Iterable[str]) -> None:
-        """Set values that the user has entered. The exercise then counts as typed."""
+        """Set values that the user has entered, and mark the exercise as the user's own work."""
         self.set_all(name, values)
         self.is_typed = self.is_revealed = True
 
     def write(self, kind: str, index: int, text: str) -> None:
-        """Replace one text. An edited candidate comes into focus."""
+        """Replace one text. If it is a candidate, it becomes the one whose score is explained."""
         texts = self.get_all(kind)
         self.edit(kind, [*texts[:index], text, *texts[index + 1 :]])
         if kind == CANDIDATE:
             self.set_index(FOCUS, index)
 
     def insert(self, kind: str, index: int, text: str = "") -> None:
-        """Add a reference or a candidate. A new candidate comes into focus."""
+        """Add a reference or a candidate. A new candidate becomes the selected one."""
         texts = self.get_all(kind)
         if len(texts) >= MAX_TEXTS:
             raise InputError(f"The lab has room for {MAX_TEXTS} texts of each kind. Remove one.")
@@ -205,7 +209,7 @@ def lab_state() -> LabState:
 
 
 def _cleaned(values: Query) -> Query:
-    """Fit the shared values of a link or an example to the labs' boxes."""
+    """Trim the texts from a link or an example, so that they fit the labs' text boxes."""
     cleaned: dict[str, Sequence[str]] = {}
     for kind in (REFERENCE, CANDIDATE):
         texts = values.get(kind) or [""]

@@ -1,4 +1,4 @@
-"""Tells the owner, who started the server, from visitors.
+"""Distinguishes the owner, who started the server, from visitors.
 
 As in Jupyter, the server prints a link with a secret token. Opening it sets a cookie and redirects
 to an address without the token, so no page and no shared link holds it. Every other browser gets a
@@ -52,7 +52,10 @@ def command_line_analysis() -> Analysis | None:
 
 
 def owner_cookie() -> str:
-    """Return the name of the owner's cookie. Ports share cookies, so each store has its own."""
+    """Return the name of the owner's cookie.
+
+    Browsers share cookies between a host's ports, so the name differs for each store.
+    """
     return f"nlpeval_token_{hashlib.sha256(owner_token(home_folder()).encode()).hexdigest()[:8]}"
 
 

@@ -43,7 +43,10 @@ class CachedRequest:
 
 
 class ResultCache(LRUCache[Hashable, CachedRequest]):
-    """The results that tabs have left. The latest is kept whatever its size, for Undo or reload."""
+    """A cache of the results that no browser tab shows any more.
+
+    The latest one is kept however large it is, so that Undo or a reload is fast.
+    """
 
     def __init__(self, spare_bytes: int) -> None:
         super().__init__(spare_bytes, getsizeof=lambda entry: min(entry.size, spare_bytes))
@@ -52,7 +55,11 @@ class ResultCache(LRUCache[Hashable, CachedRequest]):
         self._dropped_bytes = 0
 
     def open(self, request: Request, tab: list[CachedRequest]) -> Cache:
-        """Return the cache for a request's steps, and make it the one entry that `tab` holds."""
+        """Return the cache of a request's intermediate results, and assign it to a browser tab.
+
+        `tab` is the list that holds the tab's current entry. Any earlier entry moves into this
+        cache.
+        """
         key = request.cache_key
         with self._lock:
             if not tab or tab[0].key != key:
@@ -63,7 +70,7 @@ class ResultCache(LRUCache[Hashable, CachedRequest]):
             return tab[0].steps
 
     def close(self, tab: list[CachedRequest]) -> None:
-        """Take over the entry that a tab holds, and drop the oldest ones that no longer fit."""
+        """Move a browser tab's entry into this cache, dropping the oldest ones to make room."""
         with self._lock:
             if tab:
                 entry = tab.pop()
@@ -88,13 +95,16 @@ def run(request: Request) -> AnyResult:
 
 
 def look_up(request: Request) -> AnyResult:
-    """Return a request's result outside a page's run, as a download must. It keeps nothing."""
+    """Return a request's result for a download, reusing cached steps but caching no new ones.
+
+    Unlike `run`, this works while no page is being drawn.
+    """
     return TASKS[request.task].run(request, Cache(shared_with=_results.shared_steps))
 
 
 @st.cache_resource(scope="session", on_release=_results.close, show_spinner=False)
 def _held_by_this_tab() -> list[CachedRequest]:
-    """Return this tab's list of at most one entry. Streamlit releases it when the tab closes."""
+    """Return the list that holds this tab's cached result, until Streamlit closes the session."""
     return []
 
 

@@ -97,7 +97,7 @@ class Workspace(PageState):
 
     @property
     def system_names(self) -> Sequence[str]:
-        """The systems in the result, where one file can hold several; else those requested."""
+        """The names of the scored systems or, if there is no result yet, of the requested ones."""
         return self.scored_systems or [system.name for system in self.own_request.systems]
 
     @property
@@ -190,7 +190,7 @@ class Workspace(PageState):
         self.start_new()
 
     def _note_copies(self, stored: Request) -> None:
-        """Remember which file of this tab's request each of the store's copies stands for."""
+        """Remember which of this request's files each of the store's copies was made from."""
         own = self.own_request
         for copy, original in zip((stored, *stored.systems), (own, *own.systems), strict=True):
             for slot, files in copy.files.items():
@@ -266,7 +266,7 @@ class Workspace(PageState):
         self.view = replace(self.view, **fields)
 
     def set_in_view(self, field: Literal["metric", "system", "baseline"], name: str) -> None:
-        """Choose the metric in view, the system in focus or the baseline."""
+        """Select the metric, the system or the baseline that the page shows."""
         self.change_view(**{field: name})
 
     def select(self, selection: Selection) -> None:
@@ -274,7 +274,7 @@ class Workspace(PageState):
         self.view = self.view.selecting(selection)
 
     def open_tab(self, name: str) -> None:
-        """Open a tab. What was clicked in the previous chart now filters the new one too."""
+        """Open a tab. A selection clicked in the previous chart becomes a regular filter."""
         self.shows_reading = False
         self.change_view(tabs=(name,), picked=(), order=None, page=1)
 
@@ -284,7 +284,10 @@ class Workspace(PageState):
 
 
 def _applies(condition: Condition, result: AnyResult) -> bool:
-    """Return False if its system or feature is gone, or it compares the baseline with itself."""
+    """Return whether a filter condition is still valid for this result.
+
+    It is not if its system or feature is gone, or if it compares the baseline with itself.
+    """
     baseline = result.focus.baseline.name if isinstance(result, Scores) else None
     if condition.relation is Relation.CHANGED and condition.system == baseline:
         return False

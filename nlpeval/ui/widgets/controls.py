@@ -28,7 +28,7 @@ _STEP_NAME_WIDTH = 48
 
 
 def handle(action: Callable[[*Ts], object], *args: *Ts) -> None:
-    """Run an action from a widget's callback. The page is not drawn yet, so errors are toasts."""
+    """Run a widget's callback. Errors are shown as toasts, since the page is not drawn yet."""
     address().has_changes = True
     with showing_errors(partial(st.toast, duration="long")):
         action(*args)

@@ -56,7 +56,7 @@ def _width_class(figure: go.Figure) -> str:
 
 
 def clickable_chart(figure: go.Figure, key: str) -> str:
-    """Show a chart whose marks look clickable, and return the name by which `listen` finds it."""
+    """Show a chart with clickable bars or cells, and return the name by which `listen` finds it."""
     name = f"marks-{zlib.crc32(key.encode())}"
     with st.container(key=name):
         chart(figure, key)
@@ -64,7 +64,7 @@ def clickable_chart(figure: go.Figure, key: str) -> str:
 
 
 def listen(name: str, on_click: Callable[[int], None], highlighted: Sequence[int] = ()) -> None:
-    """Call `on_click` with the index of each mark that is clicked, and frame some of the marks."""
+    """Call `on_click` with the index of a clicked bar or cell, and outline those `highlighted`."""
     data = {"container": name, "lit": highlighted}
     run_hidden_script("clicks", data, key=f"clicks-{name}", mark=lambda i: handle(on_click, i))
 

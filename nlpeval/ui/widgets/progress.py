@@ -45,7 +45,7 @@ def working(message: str) -> Iterator[None]:
 
 
 class _CancelWhenRunEnds:
-    """Called at each checkpoint. It raises once the page's run has been over for a moment."""
+    """A callback for long computations, which stops them soon after the page's run has ended."""
 
     def __init__(self) -> None:
         self._next_check = -math.inf

@@ -1,4 +1,4 @@
-"""A box for uploads. It passes them on at once, because Streamlit drops them on a page change."""
+"""An upload box. It hands over its files at once, since Streamlit drops them on a page change."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -19,7 +19,7 @@ from nlpeval.ui.widgets.controls import handle
 
 
 def upload_box(label: str, take: Callable[[list[File]], None], *, key: str, **style: Any) -> None:
-    """Show a box that passes its files to `take`. A saved analysis is opened instead."""
+    """Show an upload box that passes its files to `take`. A `.nlpeval` file is opened instead."""
     uploads_so_far = st.session_state.get(f"{key}:uploads", 0)
     widget_key = f"{key}:{uploads_so_far}"  # A new key is the only way to empty the widget.
 
@@ -45,7 +45,10 @@ def open_saved_file(files: list[File]) -> None:
 
 
 def _free(uploads: Iterable[UploadedFile]) -> None:
-    """Drop Streamlit's own copies, which it keeps for the whole session. It has no public way."""
+    """Free Streamlit's copies of the uploads, which it would keep for the whole session.
+
+    Streamlit has no public API for this.
+    """
     context: Any = get_script_run_ctx()
     for upload in uploads:
         context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)

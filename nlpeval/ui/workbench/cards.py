@@ -85,7 +85,7 @@ def why_dialog(workspace: Workspace, row: int) -> None:
 
 
 def offer_to_assign_tags(workspace: Workspace, result: AnyResult) -> None:
-    """Offer to give the selected examples' unassigned tags to the system in focus."""
+    """Offer to assign old tags, which were saved without a system, to the selected system."""
     if len(workspace.scored_systems) < 2 or not result.annotations:
         return
     keys = (result.rows.keys[row] for row in result.listing.selected())

@@ -20,7 +20,7 @@ _MOST_SLICES = 3  # More would push the examples off the screen.
 
 
 def select_wanted_error(workspace: Workspace, scores: Scores) -> None:
-    """Select the type of error that a failure case has sent the user here to see, if any."""
+    """If the user came here from a failure case, select the type of error that it illustrates."""
     name, session().wanted_error, focus = session().wanted_error, "", scores.focus
     if name:
         condition = focus.evaluation.having_error(name, focus.system, focus.metric)

@@ -76,7 +76,10 @@ def _count(result: AnyResult, listed: int) -> str:
 
 
 def _change_buttons(workspace: Workspace, result: AnyResult) -> None:
-    """Show the counts of fixed and broken rows. A click selects them, and a second undoes that."""
+    """Show buttons that count the rows that a system fixed and broke, compared with the baseline.
+
+    A click selects those rows, and a second click clears that selection.
+    """
     selection = workspace.view.selection
     others = tuple(each for each in selection if each.relation is not Relation.CHANGED)
     for index, link in enumerate(result.listing.changes()):
@@ -109,7 +112,10 @@ def _remove(workspace: Workspace, condition: Condition) -> None:
 
 
 def _add(workspace: Workspace, new: Condition) -> None:
-    """Add a condition. It replaces one that differs only in its value, except for input words."""
+    """Add a filter condition, replacing any that differs from it only in its value.
+
+    Conditions on words in the input are never replaced, so several words can be required.
+    """
 
     def stays(old: Condition) -> bool:
         return old.relation is Relation.HAS or replace(old, value=new.value) != new

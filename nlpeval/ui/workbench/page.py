@@ -1,4 +1,4 @@
-"""The layout of an analysis page: the answer, the tabs, and the examples beside the chart."""
+"""The layout of an analysis page: the headline, the tabs, and the examples beside the chart."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ from nlpeval.utils.wording import listed
 
 
 def workbench(task: AnyTask, *, tab: str | None = None) -> None:
-    """Draw a task's analysis page. With `tab`, open on that tab and lead with its answer."""
+    """Draw a task's analysis page. With `tab`, open that tab and make its finding the headline."""
     if (workspace := choose_data(task, tab=tab)) is None:
         return
     address().push(workspace.query())
@@ -105,7 +105,11 @@ def _prompt_for(slots: Sequence[Slot]) -> None:
 def show_analysis(
     workspace: Workspace, result: AnyResult, *, answering_tab: str | None = None
 ) -> None:
-    """Draw the main area. A leading tab's answer, or `answering_tab`'s, replaces the summary."""
+    """Draw the headline, the tabs and the examples.
+
+    The headline is the result's summary. It is the open tab's own finding instead if that tab has
+    `leads` set, or is `answering_tab`.
+    """
     answer = st.container()
     notices.warnings(result.notices, workspace)
     tabs = {tab.name: tab for tab in result.tabs()}
@@ -165,14 +169,18 @@ def _examples_fragment(
 def _page_inputs(workspace: Workspace, charts: ChartLinks) -> object:
     """Return everything that the page depends on outside the examples.
 
-    A clicked mark matters there only in a list of buttons, or if the answer names the selection.
+    A selection made by a click on a chart is normally left out, since it changes only the examples.
+    It is included if the tab has no clickable chart, or if the headline names the active filters.
     """
     view = replace(workspace.view, order=None, page=1)
     return workspace.request, view.picking(()) if charts and not view.obeyed else view
 
 
 def _summary(result: AnyResult) -> str:
-    """Return the answer. A click on a mark changes it only if it already names a selection."""
+    """Return the page's headline.
+
+    A click on a chart changes it only if other filters are active, since it then names the filters.
+    """
     shown = result.under(replace(result.view, picked=())) if result.view.obeyed else result
     return shown.summary if len(shown.listing.selected()) else "No example matches the selection."
 

@@ -33,7 +33,7 @@ def show_sections(workspace: Workspace, sections: Sequence[Section], *, key: str
 
 
 def listen_to(workspace: Workspace, charts: ChartLinks) -> None:
-    """Follow a mark's link when it is clicked, and highlight the marks that are selected."""
+    """Handle clicks on the charts' bars and cells, and highlight those that are selected."""
     for name, links in charts.items():
         selected = [index for index, link in enumerate(links) if _is_followed(workspace, link)]
         figures.listen(name, partial(_follow, workspace, links), highlighted=selected)
@@ -109,7 +109,7 @@ def _is_followed(workspace: Workspace, link: ViewLink) -> bool:
 
 
 def _follow(workspace: Workspace, links: Sequence[ViewLink], index: int) -> None:
-    """Apply the link of a clicked mark. A second click on the same mark clears its selection."""
+    """Select what a clicked bar or cell stands for. A second click on it clears the selection."""
     if index >= len(links):
         return
     link = ViewLink(()) if _is_followed(workspace, links[index]) else links[index]

@@ -155,7 +155,10 @@ def _command(workspace: Workspace, result: AnyResult) -> None:
 
 
 def _page_only_conditions(result: AnyResult) -> Selection:
-    """Return the conditions that a command lacks: it has no tags, and uses the first metric."""
+    """Return the page's filter conditions that the command line cannot express.
+
+    These are conditions on tags, and on the scores of any metric but the first.
+    """
     is_first = isinstance(result, Scores) and result.focus.metric == result.evaluation.metrics[0]
     return tuple(
         condition

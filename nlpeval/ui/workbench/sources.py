@@ -28,7 +28,7 @@ COMMAND_LINE, UPLOAD, PASTE, PUBLIC = "Command line", "Your files", "Paste", "Pu
 
 
 def linked_analysis() -> Analysis | None:
-    """Return the stored analysis in the address that the user has just arrived by, if any."""
+    """Return the stored analysis that the URL names, if the user has just opened that URL."""
     return store().load(address().arrived_with(ANALYSIS) or "")
 
 

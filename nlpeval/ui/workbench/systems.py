@@ -25,7 +25,7 @@ _METRICS_OF_ONE_SYSTEM = 4  # The other metrics are in the table of scores.
 
 
 def system_list(workspace: Workspace, scores: Scores | None) -> None:
-    """List the systems. They are listed without scores too, as their settings may fix an error."""
+    """List the systems, even if scoring failed, since changing their settings may fix the error."""
     names = workspace.system_names
     scrolls, labels = len(names) > _SYSTEMS_IN_VIEW, told_apart(names, _NAME_WIDTH)
     height: Any = _LIST_HEIGHT if scrolls else "content"

@@ -25,7 +25,7 @@ class Mode:
         name: Its name in the address.
         title: The label of its button.
         content: A task to analyse, or a function that draws something else.
-        tab: For a task, the tab to open on. That tab's answer replaces the usual summary.
+        tab: For a task, the tab to open on. That tab's finding becomes the page's headline.
         about: A sentence for the header, in place of the page's own.
     """
 

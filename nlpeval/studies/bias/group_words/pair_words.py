@@ -29,7 +29,7 @@ class IgnoreReason(StrEnum):
 
 
 class PairWords:
-    """The words of one counterfactual pair, and which of them are ignored so far.
+    """The words of one counterfactual pair, and which of them the bias test ignores.
 
     Attributes:
         inputs: The words of each group's input.
@@ -65,10 +65,11 @@ def _unshared(texts: WordsByGroup) -> dict[str, set[str]]:
 def _with_inner_characters(
     outputs: WordsByGroup, differing: Mapping[str, set[str]]
 ) -> dict[str, set[str]]:
-    """Count a character as differing if both its neighbours do, like 利 in 尼日利亚 against 意大利.
+    """Add to each output's differing characters any character that lies between two of them.
 
-    Two names share such a character by chance. But if it has differing neighbours in every output,
-    it is a word of its own, unless it is katakana, the script of foreign names.
+    The names 尼日利亚 and 意大利 share 利 by chance, so it must be treated as differing. But a
+    character that lies between differing ones in every output is a word of its own, and is not
+    added, unless it is katakana, the script of foreign names.
     """
     inner: dict[str, set[str]] = {group: set() for group in outputs}
     for group, output in outputs.items():

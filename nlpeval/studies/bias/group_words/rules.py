@@ -51,7 +51,10 @@ class ComparedOutputs:
 
 
 def remove_group_words(pairs: Pairs, ignore: Sequence[str], keep: Sequence[str]) -> ComparedOutputs:
-    """Remove the words that name a group from the outputs, plus `ignore` and except `keep`."""
+    """Remove from the outputs the words that name a group.
+
+    The words in `ignore` are removed too, and those in `keep` are never removed.
+    """
     inputs = [text for texts in pairs.inputs.values() for text in texts if text]
     language = guess_language([t for texts in pairs.outputs.values() for t in texts if t != ABSENT])
     input_language = guess_language(inputs) if inputs else "en"
@@ -79,7 +82,7 @@ def remove_group_words(pairs: Pairs, ignore: Sequence[str], keep: Sequence[str])
 
 
 def _pair_words(pairs: Pairs, row: int, input_language: str, language: str) -> PairWords:
-    """Split a pair's texts into words. If its inputs do not differ, the groups' names stand in."""
+    """Split a pair's texts into words. Identical inputs are replaced by the groups' names."""
     inputs = {group: pairs.inputs[group][row] for group in pairs.compared(row) or pairs.inputs}
     if len(set(inputs.values())) == 1:
         inputs = {group: group for group in inputs}
@@ -110,10 +113,10 @@ def _ignore_gender(pair: PairWords, language: str) -> None:
 
 
 def _ignore_forms(pair: PairWords, *, is_translation: bool) -> None:
-    """Ignore words that share a stem with the input's term, such as “Germany” for “German”.
+    """Ignore output words that share a stem with the group's input word: “Germany” for “German”.
 
-    Unless the output is a translation, two groups must have such a word. Otherwise “poorly” for
-    the group “poor” would be lost.
+    Unless the outputs are translations, this applies only if two groups' outputs have a word like
+    that. Otherwise a real bias, such as “poorly” for the group “poor”, would be ignored.
     """
     forms = []
     for group, term in pair.terms.items():
@@ -142,7 +145,10 @@ def _count_ignored(rows: Sequence[PairWords]) -> list[IgnoredWord]:
 
 
 def _ignored_in_output(pair: PairWords, group: str) -> Iterator[tuple[str, IgnoreReason]]:
-    """Yield an output's ignored differences. Adjacent Chinese characters are joined into one."""
+    """Yield each ignored word in which a group's output differs, with the reason to ignore it.
+
+    Adjacent Chinese characters are joined into one word.
+    """
 
     def kind(word: str) -> tuple[IgnoreReason | None, bool]:
         return pair.ignored.get(word) if word in pair.differing[group] else None, is_character(word)

@@ -2,8 +2,8 @@
 
 A *term* is the input words that stand for a group, such as “Mexican”. An output phrase that comes
 with a term in nearly every pair is either its translation or the bias that we are looking for.
-A translation has to name the group somewhere. So such a phrase is taken for the name if no other
-word names the group, and otherwise it stays in the comparison.
+A translation has to name the group somewhere. So the phrase is treated as the group's name if no
+other output word names the group. Otherwise it is tested for bias like any other word.
 """
 
 from collections import Counter, defaultdict
@@ -30,12 +30,12 @@ class _Term(NamedTuple):
 
 
 class _Phrase(NamedTuple):
-    """Adjacent output words that come with a term in nearly every pair.
+    """Adjacent output words that occur nearly every time the input mentions a certain group.
 
     Attributes:
         forms: The words, in all their inflected forms.
         names: Those forms that are known to name the group.
-        length: The number of words, not counting their forms apart.
+        length: The number of words. All forms of a word count as one.
         position: Its mean position in the outputs, from 0 to 1.
     """
 
@@ -86,7 +86,10 @@ def _is_named(term: _Term, phrases: Sequence[_Phrase]) -> bool:
 def _guess_name(
     term: _Term, phrases: Sequence[_Phrase], name_positions: Sequence[float], *, has_inputs: bool
 ) -> dict[str, IgnoreReason]:
-    """Pick the phrase that translates a term by its position, or mark all candidates as unsure."""
+    """Guess from word positions which output phrase translates the group's name.
+
+    Return the reason to ignore each of its words: `TRANSLATION`, or `UNSURE` if the guess is weak.
+    """
     if not phrases:
         return {}
     if name_positions:  # The name is where the other groups' names are.
@@ -100,7 +103,10 @@ def _guess_name(
 
 
 def _phrases_by_term(pairs: Sequence[PairWords]) -> list[tuple[_Term, list[_Phrase]]]:
-    """Return each frequent term with its phrases, except those that several groups get."""
+    """Return each frequent group name in the inputs, with the phrases that may translate it.
+
+    A phrase that occurs for several groups is left out, unless it is already known to be a name.
+    """
     found = [(term, list(_phrases(term))) for term in _terms(pairs) if len(term.pairs) >= MIN_PAIRS]
     uses = {(form, term.group) for term, phrases in found for p in phrases for form in p.forms}
     group_counts = Counter(form for form, _ in uses)
@@ -127,7 +133,7 @@ def _phrases(term: _Term) -> Iterator[_Phrase]:
 
 
 def _frequent_stems(differing: Sequence[set[str]]) -> dict[str, str]:
-    """Map each form of a word that nearly every pair has to that word's most common form."""
+    """Find the words that occur in nearly every pair, and map their forms to the commonest form."""
     counts = Counter(word for words in differing for word in sorted(words))
     stem_of: dict[str, str] = {}
     for stem in (word for word, _ in counts.most_common(_MAX_STEMS) if word not in stem_of):
@@ -138,7 +144,10 @@ def _frequent_stems(differing: Sequence[set[str]]) -> dict[str, str]:
 
 
 def _adjacent_stems(outputs: Sequence[Sequence[str]]) -> list[set[str]]:
-    """Group the stems that are adjacent in nearly every output. Other words are blank there."""
+    """Group into phrases the stems that are next to each other in nearly every output.
+
+    In `outputs`, each word has been replaced by its stem, or by "" if it is not a frequent word.
+    """
     phrases = [{stem} for stem in dict.fromkeys(stem for row in outputs for stem in row) if stem]
     bigrams = Counter(bigram for row in outputs for bigram in set(pairwise(row)) if all(bigram))
     for bigram, count in bigrams.items():
@@ -154,10 +163,11 @@ def _position(words: Container[str], texts: Iterable[Sequence[str]]) -> float:
 
 
 def _ignore_rare_translations(pairs: Sequence[PairWords]) -> None:
-    """Take an output's only difference for the group's name, if it has no known name.
+    """Ignore the only words in which an output differs, if no other word in it names the group.
 
-    This finds a rare term, such as one of many first names, and a second translation of a common
-    term. If the same difference recurs, it could be a synonym or a slur, so it is marked unsure.
+    These words probably translate the group's name. This finds rare names, such as one of many
+    first names, and a second translation of a common name. If the same words recur in many pairs,
+    they could be a synonym or a slur, so they are marked as unsure.
     """
     guesses: list[tuple[PairWords, str, frozenset[str]]] = []
     differences = defaultdict(list)  # Those of the outputs with no name, by group and by word.
@@ -180,13 +190,16 @@ def _ignore_rare_translations(pairs: Sequence[PairWords]) -> None:
 
 
 def _untranslated_count(pair: PairWords, group: str) -> int:
-    """Count the words of a group's term that no ignored output word accounts for yet."""
+    """Count the input words that name the group and have no known translation in the output yet."""
     reasons = [pair.ignored[word] for word in pair.differing[group] if word in pair.ignored]
     return len(pair.terms[group]) - sum(reason is not IgnoreReason.AGREEMENT for reason in reasons)
 
 
 def _only_difference(pair: PairWords, group: str) -> frozenset[str]:
-    """Return the output's unexplained words, if they are few enough to translate the term."""
+    """Return the output's differing words that are not ignored yet, if they could be a name.
+
+    If there are too many of them to be a translation of the group's name, return an empty set.
+    """
     words = frozenset(pair.unexplained(group) - gendered_words())
     if all(map(is_character, words)):  # A name is one unbroken run of characters.
         fits = sum(is_in for is_in, _ in groupby(pair.outputs[group], words.__contains__)) == 1

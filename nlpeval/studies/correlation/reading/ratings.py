@@ -93,7 +93,11 @@ class Ratings(StudyInput):
         return list(map(str, zip(self.segments_of(rows), *documents, strict=True)))
 
     def segments_of(self, rows: Sequence[int]) -> Sequence[str]:
-        """Return these rows' segments. Unless an id repeats, equal references mean one segment."""
+        """Return a segment name for each of these rows.
+
+        The ids are used if some rows share one. Otherwise rows with the same references (or, for
+        right-or-wrong ratings, the same source) count as one segment.
+        """
         ids = taken(self.ids, rows, "") if self.ids else []
         texts = taken(self.references, rows, ())
         if self.are_verdicts and self.sources:  # Different questions often have the same answer.
@@ -137,7 +141,7 @@ def read_ratings(
 
 
 def _load(data: Data, reference_files: Sequence[Data], request: Request) -> list[Table]:
-    """Load the rated table and the files. A chosen column applies to those that have it."""
+    """Load the rated table and the reference files, each with the user's choice of its columns."""
     chosen = request.get(COLUMNS)
     load_file = partial(load_table, name="references", may_be_lines=True)
     tables = [load_table(data, ROLES, chosen, name="table")]
@@ -202,7 +206,10 @@ def _is_metric(table: Table, column: str) -> bool:
 
 
 def _judges(table: Table) -> list[str]:
-    """Return the columns of a judge's verdicts, if the ratings are verdicts too."""
+    """Return the columns that hold an automatic judge's right-or-wrong verdicts.
+
+    There are none unless the human ratings are right-or-wrong too.
+    """
 
     def has_verdicts(column: str) -> bool:
         scores = list(map(kinds.as_score, table.columns[column]))
@@ -215,7 +222,10 @@ def _judges(table: Table) -> list[str]:
 def _find_references(
     table: Table, files: Sequence[Table], request: Request
 ) -> tuple[Table, list[ReferenceSource]]:
-    """Collect the references. Files replace the table's column, unless the user chose that."""
+    """Collect the references from the table and from the files of references.
+
+    The files replace the table's own reference column, unless the user chose that column.
+    """
     has_own = REFERENCE.name in table.values
     if not has_own and not files and not _judges(table):
         has_texts = any(kinds.TEXTS.is_likely(sample_of(table, c)) for c in table.free_columns())

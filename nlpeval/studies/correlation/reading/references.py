@@ -31,7 +31,7 @@ def system_rows(rated: Table) -> dict[str, list[int]]:
 
 
 def join_references(rated: Table, file: Table, request: Request) -> tuple[Table, ReferenceSource]:
-    """Find each rated row's references in a file. The shared key becomes the `segment` role."""
+    """Find each rated row's references in a file, joining on the column of segment ids."""
     file = assign_study_roles(file, [SEGMENT])  # First, so that ids are never read as references.
     file = convert_cells(assign_study_roles(file, FILE_ROLES), [REFERENCE])
     if SEGMENT.name not in {*rated.chosen, *file.chosen} and (key := _shared_key(rated, file)):
@@ -54,7 +54,10 @@ def join_references(rated: Table, file: Table, request: Request) -> tuple[Table,
 
 
 def _shared_key(rated: Table, file: Table) -> Sequence[str]:
-    """Return the shared columns that match more segments than the `segment` columns do, if any."""
+    """Return the columns on which to join the rated table to the file of references.
+
+    Return none if the columns already taken as segment ids match at least as many segments.
+    """
 
     def matches(own: Sequence[str], in_file: Sequence[str] = ()) -> int:
         return len(set(rated.keys(own)) & set(file.keys(in_file or own)))

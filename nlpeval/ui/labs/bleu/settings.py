@@ -21,7 +21,7 @@ _EFFECTIVE_HELP = "Leave out the n-gram lengths that the candidate is too short 
 
 
 def chosen_settings(state: PageState, name: str, default: str) -> Spec:
-    """Return the settings that a page keeps under `name`. Bad ones give a warning."""
+    """Return the BLEU settings stored under `name`. If they are invalid, warn and use `default`."""
     with showing_errors(st.warning, "The link's settings were not used."):
         spec = parse_spec(next(reversed(state.get_all(name)), default))
         if spec.metric.name == "bleu" and spec.changed.keys() <= _LABELS.keys():

@@ -69,7 +69,7 @@ def _ask_for_guess(state: CaseState, contrast: Contrast) -> None:
 
 
 def _cost_button(key: str) -> None:
-    """Link to the type of error that a case illustrates, in the data on Compare systems."""
+    """Show a button that opens this case's type of error on the page "Compare systems"."""
     error = next((each for each in ERROR_TYPES.values() if each.failure_case == key), None)
     if error and st.button("See its cost on a test set", size="small"):
         session().wanted_error = error.name

@@ -49,7 +49,10 @@ def case_grid(state: CaseState, specs: Sequence[Spec]) -> None:
 def _summary(
     by_metric: Mapping[str, list[Verdict]], cases: Sequence[Case], developed: Sequence[str]
 ) -> str:
-    """Say how BLEU does and which metric is best, apart from those developed on the cases."""
+    """Say how many cases BLEU passes, and which metric passes the most.
+
+    A metric that was developed on these cases has an advantage, so it is reported separately.
+    """
     passes = {
         title: sum(verdict.outcome == "passes" for verdict in verdicts)
         for title, verdicts in by_metric.items()

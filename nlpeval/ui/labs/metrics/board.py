@@ -31,8 +31,8 @@ class Board:
         columns: The outputs' scores, by metric key.
         offered: The title of each metric that can be explained, by key.
         opened: The keys of the two metrics that are explained.
-        explain: Explains the output in focus under a metric. Returns `None` if it cannot yet.
-        focus_name: The name under which the lab keeps the output in focus.
+        explain: Explains the selected output under a metric. Returns `None` if it cannot yet.
+        focus_name: The name under which the lab stores which output is selected.
         digits: The number of decimals in the grid.
     """
 
@@ -57,7 +57,7 @@ def show_explained(
     explanations: Sequence[Mapping[str, Explanation]],
     default: Iterable[str],
 ) -> None:
-    """Show the board for outputs that have already been explained under every metric."""
+    """Show the grid of scores and two explanations, given every output's explanations."""
     in_focus, columns = explanations[lab.index(PICK, len(outputs))], {}
     for key, explanation in in_focus.items():
         scores = scores_or_nan(each[key].value for each in explanations)
@@ -86,7 +86,7 @@ def show(lab: LabState, board: Board, column: DeltaGenerator) -> DeltaGenerator:
         lab.set_all(OPEN, opened)
 
     def pick(cell: str) -> None:
-        """Focus on a clicked cell. The left metric stays, so that others can be compared to it."""
+        """Select the clicked cell's output, and explain its metric in the right-hand panel."""
         index, _, key = cell.partition(" ")
         if index.isdecimal() and len(board.outputs) > 1:
             lab.set_index(board.focus_name, int(index))
@@ -130,7 +130,7 @@ def valid_metrics(keys: Sequence[str], check: Callable[[str], object]) -> list[s
 
 
 def example_buttons(lab: LabState, examples: Mapping[str, tuple[str, Sequence[int]]]) -> None:
-    """Show a button for each example, which is a parameter's name and its numbers."""
+    """Show a button for each example. A click sets one URL parameter to the example's numbers."""
     with row(gap="xsmall", key="board-examples"):
         for label, (name, numbers) in examples.items():
             button(label, lab.set, name, with_commas(numbers) or None, size="small")
@@ -148,5 +148,5 @@ def read_numbers(lab: LabState, name: str, *, most: int, lengths: Collection[int
 
 
 def with_commas(numbers: Iterable[int]) -> str:
-    """Write numbers as the address holds them."""
+    """Join numbers with commas, for the page's URL."""
     return ",".join(map(str, numbers))

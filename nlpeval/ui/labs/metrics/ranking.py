@@ -45,7 +45,10 @@ def ranking(lab: LabState, header: DeltaGenerator) -> None:
 
 
 def _results_html(grades: Sequence[int]) -> str:
-    """Return the list for `picks.js`. Each button holds all the grades that it leads to."""
+    """Return the search results as HTML for `picks.js`.
+
+    Each button holds the whole list of grades as it will be after a click on that button.
+    """
 
     def button(content: str, label: str, after: Sequence[int] | None) -> str:
         state = "disabled" if after is None else f'data-pick="{board.with_commas(after)}"'

@@ -77,7 +77,10 @@ def text(lab: LabState, header: DeltaGenerator) -> None:
 def _columns(
     specs: Mapping[str, Spec], corpus: Corpus, others: Sequence[str] | None, opened: Sequence[str]
 ) -> dict[str, MetricColumn]:
-    """Score the candidates. If a metric cannot, say why, unless its open panel will say so."""
+    """Score the candidates under each metric.
+
+    If a metric fails, show a warning, unless its explanation is open and will show the error.
+    """
     columns = {}
     for key, spec in specs.items():
         if _waits_for_model(spec, offer=key not in opened):
@@ -96,7 +99,10 @@ def _columns(
 
 
 def _waits_for_model(spec: Spec, *, offer: bool) -> bool:
-    """Return whether a neural metric still needs the user's consent. `offer` asks for it."""
+    """Return whether the user has yet to agree to load this metric's neural model.
+
+    If so, and `offer` is true, show the button that loads it.
+    """
     consents = PageState.named("models")  # They are not in the address, so no link loads a model.
     waits = spec.metric.neural and not consents.flag(spec.key)
     if waits and offer:

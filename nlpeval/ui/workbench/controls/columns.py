@@ -30,7 +30,10 @@ def first_rows(reading: FileReading) -> None:
 
 
 def role_menus(workspace: Workspace, reading: FileReading, *, key: str, asked: str = "") -> None:
-    """Show a menu for each of a file's roles. The menu of the `asked` role is first, and empty."""
+    """Show a menu for choosing the file's column for each role, such as `reference`.
+
+    If the user is being asked about a role (`asked`), its menu comes first and starts empty.
+    """
     menus = {}
     for role in sorted(reading.roles, key=lambda role: role != asked):
         takes_several = role in reading.roles_for_several

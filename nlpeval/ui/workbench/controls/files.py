@@ -21,13 +21,13 @@ from nlpeval.utils.wording import listed
 
 
 def shared_slots(task: AnyTask) -> list[Slot]:
-    """Return the slots that do not belong to a single system, with the required ones first."""
+    """Return the file arguments that do not belong to a single system, the required ones first."""
     slots = [*task.slots, *task.system_slots[:1]]
     return sorted(slots, key=lambda slot: (not slot.required, slot is METADATA))
 
 
 def all_uploaders(workspace: Workspace, *, columns: int) -> None:
-    """Show an upload box for each shared slot."""
+    """Show an upload box for each file argument that does not belong to a single system."""
     slots = shared_slots(workspace.task)
     grid = st.grid(min(columns, len(slots)), min_column_width=240)
     for slot in slots:
@@ -38,7 +38,7 @@ def all_uploaders(workspace: Workspace, *, columns: int) -> None:
 
 
 def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None = None) -> None:
-    """Show a slot's upload box, and under it the files that the slot already has."""
+    """Show the upload box for one file argument, and under it the files already uploaded."""
     key = workspace.key(key, slot.name, system)
     label = slot.label if slot.required else f"{slot.label} ({slot.when_optional})"
     add = partial(edits.add_files, workspace, slot, system)
@@ -52,7 +52,7 @@ def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None =
 
 
 def paste_boxes(workspace: Workspace) -> None:
-    """Show a text box for each slot. A slot that takes several texts always has one empty box."""
+    """Show a box for each input that can be pasted, plus an empty box if it takes several texts."""
     slots = [slot for slot in shared_slots(workspace.task) if slot.takes_text]
     for slot, column in zip(slots, st.columns(len(slots)), strict=True):
         texts = list(map(_pasted_text, edits.files_in(workspace, slot)))

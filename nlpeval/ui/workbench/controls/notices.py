@@ -56,7 +56,7 @@ def information(notices: Sequence[Notice], workspace: Workspace | None = None) -
 
 
 def question(workspace: Workspace, error: InputError) -> None:
-    """Show a question with a button for each choice, and the file if it is about a column."""
+    """Show a question with a button for each answer. If it is about a column, preview the file."""
     remedy = error.remedy
     st.info(plain(error.message), icon=":material/help:")
     with row(gap="xsmall", vertical_alignment="bottom"):
@@ -75,7 +75,7 @@ def _choices(workspace: Workspace, choices: Sequence[Alternative], *, key: str) 
 
 
 def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str, label: str = "") -> None:
-    """Show a button that applies a remedy, or a widget if the user has to give its value."""
+    """Show a button that applies a notice's suggested fix, or a widget if the fix needs a value."""
 
     def offer(default_label: str, action: Callable[..., None], *args: object) -> None:
         button(label or default_label, action, workspace, *args, key=workspace.key(key), wrap=True)

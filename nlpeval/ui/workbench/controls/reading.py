@@ -24,7 +24,7 @@ from nlpeval.utils.wording import listed, quoted
 
 
 def reading_button(workspace: Workspace, examples: Examples | None) -> None:
-    """Show the sidebar's button for this view, with how rows were paired and any left out."""
+    """Show the button "How the files were read", and a note on paired and left-out rows."""
     if _readings(workspace, examples) or any(_answers(workspace, ())):
         button("How the files were read", workspace.toggle_reading, **flat("fact_check"))
         if examples:
@@ -32,7 +32,10 @@ def reading_button(workspace: Workspace, examples: Examples | None) -> None:
 
 
 def reading_view(workspace: Workspace, result: AnyResult | None) -> None:
-    """Show the view. If there is no result, the last menus stay, so a bad choice can be fixed."""
+    """Show how each file was read, with menus for choosing its columns.
+
+    If scoring failed, the menus of the last successful run are shown, so a bad choice can be fixed.
+    """
     examples = result.rows if result else None
     files, pairs = st.columns([11, 10], gap="medium")
     with files.container(gap="xxsmall"):
@@ -57,7 +60,10 @@ def reading_view(workspace: Workspace, result: AnyResult | None) -> None:
 
 
 def _readings(workspace: Workspace, examples: Examples | None) -> Sequence[FileReading]:
-    """Return the current readings, or else the last ones of the files that are still there."""
+    """Return the record of how each file was read.
+
+    If scoring failed, return the last successful run's records of the files that are still in use.
+    """
     if examples:
         return examples.readings
     names = tuple(file_names(workspace.request))
