@@ -122,7 +122,7 @@ def analyse(page: Page, files: Files) -> None:
     upload(page, files)
     page.get_by_role("button", name="Report").wait_for()
     finish(page)
-    open_view(page, "Diagnosis")
+    open_view(page, "Where")
     open_view(page, "Weak slices")
     finish(page)
 
