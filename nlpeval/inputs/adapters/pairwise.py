@@ -15,12 +15,13 @@ from nlpeval.utils.wording import quoted
 
 WIN_RATE, OPPONENT, OPPONENT_OUTPUT = "win_rate", "opponent_model", "opponent_output"
 _ALPACA_EVAL = {
+    "preference": WIN_RATE,
     "generator_2": "system",
     "output_2": "output",
     "generator_1": OPPONENT,
     "output_1": OPPONENT_OUTPUT,
 }
-_ALPACA_EVAL_UNUSED = ("preference", "raw_completion", "price_per_example", "time_per_example")
+_ALPACA_EVAL_UNUSED = ("raw_completion", "price_per_example", "time_per_example")
 _DRAWS = ("tie", "tie (bothbad)", "both_bad", "draw")
 _OUTPUTS = ("output", "response", "answer", "conversation")
 
@@ -39,7 +40,7 @@ def from_alpaca_eval(table: Table) -> Table:
     def reason(cell: object) -> object:
         return cell if isinstance(cell, str) else field_at(cell, "concise_explanation") or ""
 
-    columns = {WIN_RATE: list(map(share, SCORE.convert(plain, "preference")))}
+    columns = {"preference": list(map(share, SCORE.convert(plain, "preference")))}
     columns["generator_1"] = list(plain.column("generator_1")) or ["model 1"] * len(table)
     reasons = [reason(unpacked(cell)) for cell in plain.column("raw_completion")]
     table = plain.with_columns(columns | {"explanation": reasons} if any(reasons) else columns)

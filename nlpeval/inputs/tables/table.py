@@ -106,8 +106,13 @@ class Table:
         return replace(self, columns={**self.columns, **columns})
 
     def renamed(self, names: Mapping[str, str]) -> "Table":
-        """Return the table with columns renamed, given a dict from old to new names."""
-        return replace(self, columns={names.get(n, n): cells for n, cells in self.columns.items()})
+        """Return the table with columns renamed, given a dict from old to new names.
+
+        A column that the user chose by its old name stays chosen.
+        """
+        columns = {names.get(name, name): cells for name, cells in self.columns.items()}
+        chosen = {role: tuple(names.get(n, n) for n in old) for role, old in self.chosen.items()}
+        return replace(self, columns=columns, chosen=chosen)
 
     def dropping(self, names: Collection[str]) -> "Table":
         """Return the table without these columns."""

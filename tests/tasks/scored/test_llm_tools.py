@@ -205,6 +205,15 @@ def test_real_gsm8k_solutions(real):
         assert sum("\nA:" not in text for text in system.outputs["output"]) == unfinished
 
 
+def test_a_column_can_be_chosen_by_its_name_in_the_file():
+    rows = [
+        {"instruction": f"Task {n}.", "output_1": "Old.", "output_2": "New.", "preference": value}
+        for n, value in enumerate([2, 1, 1, 1.5])
+    ]
+    columns = {"id": "instruction", "score": "preference", "output": "output_2"}
+    assert nlpeval.compare(rows, columns=columns).score("win_rate").value == 37.5
+
+
 def test_real_alpaca_eval_annotations(real):
     leaderboard = {
         "claude-2.1": (15.7335, 1.1203, 115, 688, 2, 1096),
