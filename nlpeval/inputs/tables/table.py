@@ -13,7 +13,7 @@ from nlpeval.core.notices import (
     notice_about,
     warning_about,
 )
-from nlpeval.core.options import ColumnChoices
+from nlpeval.core.options import ColumnChoices, as_list
 from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import are_texts, field_at, fields_in, key, unpacked
 from nlpeval.utils.wording import listed, quoted
@@ -111,7 +111,9 @@ class Table:
         A column that the user chose by its old name stays chosen.
         """
         columns = {names.get(name, name): cells for name, cells in self.columns.items()}
-        chosen = {role: tuple(names.get(n, n) for n in old) for role, old in self.chosen.items()}
+        chosen = {
+            role: tuple(names.get(n, n) for n in as_list(old)) for role, old in self.chosen.items()
+        }
         return replace(self, columns=columns, chosen=chosen)
 
     def dropping(self, names: Collection[str]) -> "Table":
