@@ -148,7 +148,8 @@ class _MeanOfSets(Measure):
 def score_sets(score: Scorer, sets: Sets) -> Mapping[str, Mapping[str, Measure]]:
     """Score each set once, and return the measures by metric and then by set.
 
-    Metrics that only sets of weight 0 have come last, so that they are not the default.
+    A metric is listed last if every test set that has it has a weight of 0. This keeps it from
+    becoming the default metric.
     """
     by_metric: dict[str, dict[str, Measure]] = {}
     for name, rows in sorted(sets.rows().items(), key=lambda each: not sets.weight(each[0])):
@@ -200,7 +201,10 @@ def mean_of_sets(
 
 
 def narrowed(measures: Sequence[Measure]) -> list[Measure]:
-    """If all rows are from one test set, drop the other sets' columns to speed up resampling."""
+    """Return the measures without the statistics of test sets that have no rows in them.
+
+    This speeds up resampling. It is done only if all the rows are from one test set.
+    """
     means = [measure for measure in measures if isinstance(measure, _MeanOfSets)]
     present = {place for mean in means for place in mean.blocks.in_use(mean.stats)}
     if len(means) < len(measures) or len(present) != 1:

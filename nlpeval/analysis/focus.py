@@ -185,7 +185,7 @@ class Focus(Generic[E]):
         return rows
 
     def _passing(self, test: Condition, selection: Selection) -> Ints:
-        """Return the rows that meet one of a selection's conditions on scores."""
+        """Return the rows that meet `test`, a condition on scores that is part of `selection`."""
         system = self.evaluation.system(test.system)
         if test.relation is Relation.CHANGED:
             return self.changed_rows(test.value, system)

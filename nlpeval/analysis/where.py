@@ -88,7 +88,7 @@ def _is_two_conditions(words: str) -> bool:
 
 
 def _named(text: str, names: Iterable[str]) -> str | None:
-    """Return the name that the text spells, if necessary ignoring case and quotes."""
+    """Return the one of `names` that matches the text, ignoring case and quotes if necessary."""
     names, text = list(names), text.strip()
     by_case = {name.casefold(): name for name in reversed(names)}
     for spelling in (text, _unquoted(text)):

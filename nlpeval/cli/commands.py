@@ -177,7 +177,7 @@ def _run(task: AnyTask, /, **flags: Any) -> None:
 
 
 def _score(task: AnyTask, request: Request, flags: Mapping[str, Any]) -> AnyResult:
-    """Run the task, and apply the flags that open tabs and select examples."""
+    """Run the task, then apply the flags that add tabs to the output or filter the examples."""
     result = task.run(request, Cache())
     if flags.get("gaps") and isinstance(result, Scores):
         result.evaluation.feature(flags["gaps"])  # This raises an error for an unknown feature.
@@ -195,7 +195,7 @@ def _read_if_pipe(data: Data) -> Data:
 
 
 def _words(value: object) -> Sequence[str]:
-    """Return Click's value for a parameter as a word for each time that it was given."""
+    """Convert a Click parameter's value to a list of strings, one for each use of the flag."""
     if isinstance(value, tuple):
         return value
     return [str(value)] if value else []

@@ -30,7 +30,10 @@ def app(port: int | None, host: str) -> None:
 
 
 def serve(*, port: int | None = None, host: str = LOCAL, opened: Analysis | None = None) -> None:
-    """Run Streamlit in this process. Its other settings are in `.streamlit` beside `app.py`."""
+    """Run the dashboard's Streamlit server in this process.
+
+    Streamlit reads its other settings from the `.streamlit` folder next to `app.py`.
+    """
     hand_over(opened)
     gc.set_threshold(700)  # Python's default. A server runs for long, so it must free memory.
     sys.argv = ["streamlit", "run", str(bundled("app.py")), f"--server.address={host}"]

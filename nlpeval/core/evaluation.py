@@ -103,7 +103,8 @@ class Examples:
         unit: What a row is called, such as "segment" or "question".
         ids: Each row's id.
         inputs: Each row's input text. A slice can be defined by its words.
-        identities: Texts that identify the rows, if adding a file can change `inputs`.
+        identities: Texts to use instead of `inputs` in the keys under which tags and notes are
+            stored. A task sets them if adding a file can change `inputs`.
         texts: The columns of the table of examples.
         long_texts: Long columns, such as passages, which are folded away or shown last.
         describe: Computes the features. It is called on first use, since it may load spaCy.
@@ -259,7 +260,11 @@ class System:
         return {metric: measure.take(rows) for metric, measure in self.measures.items()}
 
     def by_row(self, metric: str) -> Measure:
-        """Return the metric's measure if it can score single rows, and else `row_measure`."""
+        """Return a measure that gives each row its own score.
+
+        This is the metric's own measure if possible. For a metric such as MCC, which cannot score a
+        single row, it is the system's `row_measure`, such as accuracy.
+        """
         measure = self.measures[metric]
         return measure if measure.scores_rows else self.row_measure or measure
 
@@ -323,7 +328,10 @@ class Evaluation(Examples):
         return np.flatnonzero(self.kept_mask())[self.kept_part(measure).in_score()]
 
     def clustered(self, measure: Measure, rows: Ints) -> Measure:
-        """Give a measure on these rows the same resampling clusters as the systems have."""
+        """Return `measure`, set to resample the same groups of rows as the systems' scores do.
+
+        The groups are usually documents. `rows` are the row numbers that `measure` covers.
+        """
         clusters = self.measures()[0].clusters
         return measure if clusters is None else measure.clustered(clusters[rows])
 
@@ -465,7 +473,10 @@ def cached_for_all_rows(
 
 
 def _is_about_tags(argument: object) -> bool:
-    """Return whether an argument refers to tags, so that a new tag changes the result."""
+    """Return whether a cached function's argument refers to the user's tags.
+
+    If it does, the cached result is out of date once a tag changes.
+    """
     if isinstance(argument, tuple):
         return any(isinstance(test, Condition) and test.feature == TAG for test in argument)
     return isinstance(argument, str) and argument == TAG

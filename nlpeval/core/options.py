@@ -72,7 +72,7 @@ class Option(Argument, Generic[T]):
         return True
 
     def combined(self, shared: T, own: T) -> T:
-        """Return a system's value, given the shared value and the system's own."""
+        """Combine the option's value for all systems with the value given for one system."""
         return own
 
     def from_python(self, value: Any) -> T:
@@ -241,7 +241,8 @@ STRIP_MARKUP = Switch(
 ACCEPT = ManyOf(
     name="accept",
     label="Accepted questions",
-    help="Score the files as they are, skipping the input question with this code (or “all”).",
+    help="When nlpeval stops to ask about the files, give the question's code (or “all”) to "
+    "score them as they are.",
     default=(),
     usual=dict,
 )

@@ -19,7 +19,7 @@ FilesBySystem = Mapping[str, tuple[File, ...]]
 
 
 class Purpose(StrEnum):
-    """The groups of pages on Home and in the navigation."""
+    """The headings under which the dashboard's home page and menu group the pages."""
 
     TEACH = "Teach"
     CHOOSE = "Choose a metric"
@@ -38,7 +38,7 @@ class Page:
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
-    """Bundled data that a page opens on."""
+    """Bundled sample data, which a dashboard page shows when it is first opened."""
 
     title: str = "Sample"
     description: str

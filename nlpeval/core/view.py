@@ -61,7 +61,7 @@ class Condition:
 
     @classmethod
     def rest_of_gap(cls, system: str) -> "Condition":
-        """Select the rows left over once a system's gap to the baseline is split into slices."""
+        """Select the rows outside every slice that explains a system's gap to the baseline."""
         return cls("gap", Relation.REST, "", system)
 
     def __str__(self) -> str:
@@ -115,7 +115,11 @@ class View:
 
     @property
     def obeyed(self) -> Selection:
-        """The conditions that filter charts and scores: all but those from a click in the chart."""
+        """The conditions that restrict which rows the charts and scores cover.
+
+        Conditions that came from a click in the current chart are left out, so that the click does
+        not change that chart.
+        """
         return tuple(test for test in self.selection if test not in self.picked)
 
     def palette(self, systems: Sequence[str]) -> list[str]:
@@ -141,7 +145,10 @@ class View:
         return replace(self, selection=tests, picked=still, page=1)
 
     def picking(self, conditions: Selection) -> "View":
-        """Return the view after a click in the open chart, which replaces the previous click."""
+        """Return a copy that also selects the rows that the user clicked in the current chart.
+
+        `conditions` describe those rows. They replace the conditions from any previous click.
+        """
         new = tuple(test for test in conditions if test not in self.obeyed)
         return self.selecting((*self.obeyed, *new), picked=new)
 

@@ -23,7 +23,7 @@ def number(value: float) -> str:
 
 
 def sides(step: Step, *, as_html: bool) -> list[str]:
-    """Return the formula written with its names, and then with its numbers.
+    """Return a formula twice: with the names of its variables, then with their values.
 
     The list is empty if the formula is just a number.
 

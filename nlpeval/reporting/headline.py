@@ -75,7 +75,7 @@ def selection_summary(focus: Focus[Evaluation]) -> str:
         f"{system.name} {figure(system.measures[focus.metric].take(rows).value(), measure.digits)}"
         for system in carded_systems(focus)
     )
-    return f"{measure.title} here: {', '.join(scores)}"
+    return f"{measure.title} on the selected examples: {', '.join(scores)}"
 
 
 def _summary_without_test(focus: Focus[Evaluation]) -> str:

@@ -129,9 +129,11 @@ class Tab(Generic[Subject]):
             it returns the sections for every choice that a page offers.
         part_of: The name of the tab that this one appears under on a page, if any.
         short_title: The tab's label among the parts of a tab, if it differs from `title`.
-        leads: Whether its answer is the page's headline, and its sections come first in a report.
-        is_printed: A quick function that returns whether to print it even when it is not open.
-        reported: Whether a report includes it even when it is not open.
+        leads: Whether the tab's main finding is the page's headline, and its sections come first in
+            a report.
+        is_printed: A quick function that returns whether the terminal and notebooks show the tab
+            even if the user did not ask for it.
+        reported: Whether a report includes the tab even if the user did not ask for it.
     """
 
     name: str

@@ -86,5 +86,8 @@ class Cache:
 
     @property
     def cache_key(self) -> Hashable:
-        """A constant, because a step's result does not depend on which cache it is given."""
+        """The key that stands for this cache when it is itself an argument of a cached function.
+
+        It is the same for all caches, because a result does not depend on which cache is used.
+        """
         return Cache

@@ -16,7 +16,10 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def checkpoint() -> None:
-    """Give the current listener, if any, a chance to cancel the computation."""
+    """Mark a point at which the computation can be cancelled.
+
+    This calls the function that was set with `listening`, if any, which cancels by raising.
+    """
     if listener := _listener.get():
         listener()
 

@@ -1,4 +1,4 @@
-"""Work on more than one core: threads for compiled code, and a second process for Python's."""
+"""Use several cores: threads for compiled code, and a second process for pure Python code."""
 
 import multiprocessing
 import os
@@ -24,7 +24,10 @@ def _cores() -> int:
 
 
 def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
-    """`work` on each item. It is faster only if the work releases Python's lock."""
+    """Apply `work` to each item in a pool of threads, and return the results in order.
+
+    This is faster than a loop only if `work` releases the GIL.
+    """
     pool = ThreadPoolExecutor(min(_cores(), _MOST_THREADS))
     try:
         return list(cancellable(pool.map(work, items)))
@@ -34,7 +37,11 @@ def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
 
 @contextmanager
 def forking() -> Iterator[None]:
-    """Let `meanwhile` fork. That is safe on Linux, in a process that serves nobody else."""
+    """Allow `meanwhile` to fork a second process inside this `with` block.
+
+    It takes effect only on Linux, with several cores. Do not use it in a server, where forking is
+    not safe.
+    """
     token = _may_fork.set(sys.platform == "linux" and _cores() > 1)
     try:
         yield
@@ -43,10 +50,11 @@ def forking() -> Iterator[None]:
 
 
 def meanwhile(work: Callable[[], T], *, is_long: bool) -> Callable[[], T]:
-    """A function that gives the result of `work`, which must change nothing.
+    """Start `work` in the background if possible, and return a function that gets its result.
 
-    Under `forking`, long work starts now in another process. Otherwise, or if that process fails,
-    it is done here when first asked for.
+    `work` must have no side effects. It starts at once in a second process if `is_long` is true and
+    the caller is inside a `forking()` block. Otherwise, or if that process fails, it runs in this
+    process when the result is first requested.
     """
     if not (is_long and _may_fork.get()):
         return cache(work)

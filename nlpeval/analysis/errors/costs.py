@@ -22,7 +22,8 @@ class Fix(NamedTuple):
 
     Attributes:
         rows: The rows to fix.
-        groups: Each row's group of comparable rows, or −1 if it takes no part.
+        groups: The number of each row's group of comparable rows, or −1 if the row is neither fixed
+            nor used for comparison.
     """
 
     rows: Mask

@@ -75,9 +75,10 @@ class _Voter:
         self.wrong_runs = sum((run.each() == 0 for run in self.runs), np.zeros(len(gold)))
 
     def weight(self, given: Ints, other: Ints, rows: Ints) -> Floats:
-        """Return how strongly the system's answers favour the `given` classes over `other`.
+        """Return the weight of the system's vote that the true class is `given`, not `other`.
 
-        The result is a log likelihood ratio for each of `rows`, and is never negative.
+        `given` holds the class that the system answered in each of `rows`. The weight is a log
+        likelihood ratio, and is never negative.
         """
         odds = np.log(self._recall[given] / self._confusion_rates[other, given])
         weights: Floats = np.where(odds > 0, np.maximum(odds + self._bonus[rows], 0), 0)
@@ -174,6 +175,10 @@ def _doubt(
 
 
 def _is_corroborated(doubt: Doubt) -> bool:
-    """Return whether two systems or two runs agree, or the only system is confident."""
+    """Return whether there is enough evidence to report a gold label as doubtful.
+
+    There is if two systems give the same other answer, if two training runs miss the gold label, or
+    if a system gives its answer with high confidence.
+    """
     is_confident = doubt.surest is not None and doubt.surest[1] >= _CONFIDENT
     return len(doubt.agreeing) > 1 or is_confident or (doubt.runs is not None and doubt.runs[0] > 1)

@@ -73,9 +73,10 @@ class Candidates:
     Args:
         evaluation: The examples and their features.
         rows: The rows to search.
-        causes_only: Whether to leave out the slices that would not help to explain errors. These
-            are slices by another system's output, by pooled rare values or by a function word, and
-            pairs in which one condition is a word or selects most of the rows.
+        causes_only: Whether to leave out the slices that would not help to explain errors. A slice
+            is then left out if it is defined by another system's output, by a feature's pooled rare
+            values or by a function word. So is a slice with two conditions, if one of them is a
+            word or selects most of the rows.
     """
 
     def __init__(self, evaluation: Evaluation, rows: Ints, *, causes_only: bool) -> None:
@@ -101,7 +102,7 @@ class Candidates:
         return len(self.singles) + int(np.count_nonzero(self._pair_shares))
 
     def _find_peers(self, feature: str) -> Ints:
-        """Return a group number for each row, or −1 if the feature does not apply to the row.
+        """Return a group number for each row, or −1 if the row has no value for the feature.
 
         When a slice of this feature is tested, rows are compared only within their group.
         """
@@ -112,7 +113,11 @@ class Candidates:
         return np.array([-1 if value is None else 0 for value in values])[self._rows]
 
     def peer_features(self, candidate: Candidate) -> frozenset[str]:
-        """Return the slice's features that limit which other rows the slice is compared with."""
+        """Return the slice's features that restrict which rows it can be compared with.
+
+        A feature does so if some rows have no value for it. A word does so too, because a slice
+        that is defined by a word is compared only with texts of similar length.
+        """
         return candidate.features.intersection(self._peers)
 
     def strata(self, candidate: Candidate, given: Iterable[Candidate] = ()) -> Ints:
@@ -120,16 +125,17 @@ class Candidates:
 
         Two rows share a stratum if they are from the same test set and belong to the same `given`
         slices. For a slice defined by a word, they must also be of similar length. A row gets −1 if
-        the slice's features do not apply to it.
+        it has no value for one of the slice's features.
         """
         peers = [self._peers[name] for name in sorted(self.peer_features(candidate))]
         return self._crossed(peers, given)
 
     def strata_for_pairs(self, given: Iterable[Candidate]) -> Ints:
-        """Return each row's stratum (comparison group) for the quick test of pairs of conditions.
+        """Return a group number for each row, for screening slices that combine two conditions.
 
-        Rows share a stratum only if the same features apply to them, so one set of strata serves
-        every pair.
+        A condition is a test such as `length > 20`. The screening (`weak_pairs`) compares a row
+        only with rows in its own group. Two rows share a group if they are from the same test set,
+        belong to the same `given` slices, and have missing values for the same features.
         """
         peers = [peers + 1 for name, peers in self._peers.items() if name != WORD]
         return self._crossed(peers, given)
@@ -139,9 +145,10 @@ class Candidates:
         return crossed_groups([sets, *(each.mask.astype(int) for each in given), *peers])
 
     def _is_narrow(self, single: Candidate) -> bool:
-        """Return whether a slice is defined by a feature, not a word, and is small enough to pair.
+        """Return whether a one-condition slice may be combined with a second condition.
 
-        It may hold at most the share `WIDE` of the rows to which its feature applies.
+        It may if it is defined by a feature rather than a word, and holds at most the share `WIDE`
+        of the rows that have a value for that feature.
         """
         return (
             WORD not in single.features and single.size <= WIDE * (self.strata(single) >= 0).sum()
@@ -153,9 +160,10 @@ class Candidates:
 
     @cached_property
     def _pair_shares(self) -> Floats:
-        """Each pair of conditions' share of the significance level, as an upper triangular matrix.
+        """The share of the significance level given to each slice that has two conditions.
 
-        The share is 0 for a pair that is not tested.
+        The result is an upper triangular matrix with a row and a column for each condition. The
+        share is 0 for a pair of conditions that is not tested.
         """
         halves = [half.conditions[0] for half in self._halves]
         subjects, weights = np.array(list(map(subject, halves))), _weights(halves)
@@ -164,7 +172,7 @@ class Candidates:
         return ratio(products, 2 * products.sum(), 0)
 
     def weak_pairs(self, influences: Floats) -> Iterator[Candidate]:
-        """Yield the pairs of conditions whose rows score low on a quick test, the worst first."""
+        """Yield the two-condition slices that score low on an approximate test, worst first."""
         z = pair_z_scores([half.mask for half in self._halves], self._pair_sizes, influences)
         places = np.argwhere((z > WORTH_TESTING_Z) & (self._pair_shares > 0))
         for pair in places[np.argsort(-z[tuple(places.T)])].tolist():

@@ -94,7 +94,8 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
     evidence = [p_value(score.p or 0, score.p_is_bound)]
     if interval := format_interval(score.low, score.high, top.digits):
         evidence.insert(0, f"95% confidence interval {interval}")
-    more = f" Significant gaps: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
+    tally = f" Pairs of groups that differ significantly: {significant} of {len(gaps)}."
+    more = tally if len(gaps) > 1 else ""
     size = score.value or 0
     return (
         f"{top.measure} is {figure(abs(size), top.digits)} {'higher' if size > 0 else 'lower'} for "

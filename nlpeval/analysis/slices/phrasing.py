@@ -88,7 +88,7 @@ def _noun(examples: Examples) -> str:
 
 
 def _around_the_noun(examples: Examples, condition: Condition) -> tuple[str, str]:
-    """Return the words that describe a condition before the noun, and those after it."""
+    """Describe a condition as the words that go before and after a noun such as “questions”."""
     if condition.relation is Relation.HAS:
         return "", f"with the word {quoted(condition.value)}"
     feature = examples.feature(condition.feature)

@@ -21,7 +21,7 @@ from nlpeval.utils.progress import report_step
 
 @dataclass(frozen=True, eq=False)
 class SliceScore:
-    """One system's score on one slice, and its difference from the baseline if that is paired."""
+    """One system's score on one slice, and its difference from the baseline on the same rows."""
 
     system: str
     condition: Condition

@@ -62,11 +62,12 @@ class Target:
         return lead + self.influences(np.zeros(len(self.measure), int)).of_rows
 
     def z_limit(self, rows: Ints) -> float:
-        """Return a cap on a slice's z-score, so that it counts only if the system trails there.
+        """Return an upper limit on a slice's z-score when two systems are being compared.
 
-        There is no cap unless a second system (`rival`) is being compared. With `is_strict`, the
-        cap is McNemar's z-score for the two systems on these rows. Without it, there is no cap as
-        long as the system is behind on these rows.
+        The limit stops a slice from being reported unless the system is behind the other system
+        (`rival`) on these rows. With `is_strict`, the limit is McNemar's z-score for the two
+        systems on these rows. Without `is_strict`, there is no limit as long as the system is
+        behind. There is never a limit if there is no `rival`.
         """
         if self.rival is None:
             return math.inf
@@ -197,7 +198,10 @@ class ConditionalTests:
         self._tests: dict[tuple[Target, frozenset[str]], WeaknessTest] = {}
 
     def test_all(self, max_pairs: int | None = None) -> Iterator[SliceResult]:
-        """Test every single condition, and the pairs that look weakest on a quick test."""
+        """Test every slice that has one condition, and the most promising slices with two.
+
+        The slices with two conditions are first screened with a fast, approximate test.
+        """
         singles = list(filter(self._is_new, self._candidates.singles))
         strata = self._candidates.strata_for_pairs(self._given)
         for target in self._search.targets:

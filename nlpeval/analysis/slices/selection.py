@@ -51,7 +51,8 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
         case Relation.AT_MOST | Relation.BELOW | Relation.AT_LEAST | Relation.ABOVE:
             if (numbers := numbers_of(examples.feature(feature, system))) is None:
                 raise InputError(
-                    f"The feature {quoted(feature)} is not a number. Use = with one of its values."
+                    f"The feature {quoted(feature)} is not a number, so it cannot be compared "
+                    "with < or >. Use = with one of its values."
                 )
             return np.flatnonzero(_COMPARISONS[condition.relation](numbers, _bound(condition)))
         case Relation.HAS:
@@ -67,7 +68,7 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             return _between_ids(list(examples.ids), value)
         case Relation.CHANGED | Relation.WRONG | Relation.REST:  # `Focus.meeting` handles these.
             raise InputError(
-                f"{quoted(condition)} needs systems' scores, which this task lacks. Remove it."
+                f"{quoted(condition)} needs systems' scores, but this task has none. Remove it."
             )
 
 

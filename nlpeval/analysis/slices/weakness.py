@@ -44,14 +44,20 @@ class WeaknessTest:
         return ratio(np.bincount(self._strata[rows], minlength=len(self._sizes)), self._sizes, 0)
 
     def share(self, rows: Ints) -> float:
-        """Return the share of its stratum that the slice holds, averaged over the slice's rows."""
+        """Return the fraction of a stratum's rows that are in the slice, averaged over strata.
+
+        A stratum is a group of comparable rows. Each is weighted by its number of rows in the
+        slice.
+        """
         return float(self._shares(rows)[self._strata[rows]].mean())
 
     def z_of_rows(self, rows: Ints) -> float:
-        """Return how many standard errors the slice scores below other rows, taken as independent.
+        """Return the slice's z-score: how many standard errors it scores below the other rows.
 
-        It uses the largest of three variances: the observed one, that of all rows and that of the
-        rows outside the slice. When errors are rare, a small slice often shows no variance at all.
+        The rows are treated as independent. The standard error comes from the largest of three
+        variance estimates: the observed one, one from all rows and one from the rows outside the
+        slice. The observed one is not enough, because a small slice often has no variance when
+        errors are rare.
         """
         inside = np.bincount(self._strata[rows], self._influences[rows] ** 2, len(self._sizes))
         outside, share = self._squares - inside, self._shares(rows)
@@ -61,10 +67,11 @@ class WeaknessTest:
         return self.shortfall(rows) / math.sqrt(variance) if variance > _ROUNDING else 0.0
 
     def z_and_p(self, rows: Ints) -> tuple[float, float]:
-        """Return the z-score and the p-value of a slice whose `z_of_rows` is positive.
+        """Return the z-score and the p-value of a slice that scores below the other rows.
 
-        Both allow for training runs and for documents. With documents, the slice must also pass a
-        t-test on the differences between its documents.
+        Unlike `z_of_rows`, they account for the variation between training runs and for the
+        correlation between rows of the same document. If the rows are grouped into documents, the
+        slice must also pass a t-test over the documents.
         """
         from scipy.special import ndtr, stdtr
 

@@ -115,9 +115,10 @@ def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
 
 
 def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Score:
-    """Return `other` minus `base` with a paired test, given that difference on each resample.
+    """Return `other`'s score minus `base`'s, with a paired significance test.
 
-    If either system is missing rows, the difference is computed on the rows that both have.
+    `draws` holds the same difference on each bootstrap resample. If either system is missing rows,
+    the difference is computed on the rows that both have.
     """
     if not (shared := shared_rows([base, other])).all():
         if not shared.any():

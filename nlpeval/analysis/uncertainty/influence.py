@@ -21,8 +21,9 @@ class Influences:
 
     Attributes:
         of_rows: Each row's influence, averaged over the training runs.
-        by_run: Each run's deviation from that average, as runs × rows. It is scaled so that the
-            squares of a slice's sums add up to the variance between runs.
+        by_run: Each run's deviation from that average, as runs × rows. To get the variance between
+            runs for a slice, sum each run's values over the slice's rows, then add up the squares
+            of those sums.
     """
 
     of_rows: Floats

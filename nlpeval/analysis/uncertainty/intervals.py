@@ -71,7 +71,10 @@ def why_no_interval(measure: Measure, size: float, draws: Floats) -> str | None:
 
 
 def _own_interval(measure: Measure) -> list[float]:
-    """Return the ends of Wilson's or the metric's own interval, or nothing if neither applies."""
+    """Return the two ends of a confidence interval that does not need the bootstrap.
+
+    This is Wilson's interval or one that the metric defines. The list is empty if neither applies.
+    """
     if measure.interval.is_wilson:
         return list(_wilson(_counted_part(measure)) or ())
     if (custom := measure.interval.custom) and len(measure) >= FEWEST_ROWS:
@@ -94,7 +97,7 @@ def _range(measure: Measure) -> Ends:
 
 
 def _resampled(measure: Measure, value: float, draws: Floats, size: float) -> Ends:
-    """Return the bootstrap interval, widened for skew and for bias that may remain uncorrected."""
+    """Return the bootstrap confidence interval, widened if the score is skewed or biased."""
     low, high = np.array(percentile_interval(value, draws, size), float)
     below, above = stretch(measure)
     centre = float(np.nanmedian(draws)) if measure.interval.is_biased else value

@@ -57,9 +57,10 @@ class StudentMargin:
 
 
 def bootstrap_test(base: Measure, other: Measure, gap: float, draws: Floats, seed: int) -> Score:
-    """Return `gap`, which is `other` minus `base`, with the bootstrap's interval and p-value.
+    """Add a bootstrap confidence interval and p-value to `gap`, the difference of two scores.
 
-    `draws` are that difference on each resample. Training runs are resampled again, one by one.
+    `gap` is `other`'s score minus `base`'s, and `draws` holds that difference on each resample. If
+    a system has several training runs, the draws are instead computed separately for each run.
     """
     by_run = _draws_by_run(base, other, seed) if base.runs or other.runs else []
     draws = by_run[1].mean(axis=0) - by_run[0].mean(axis=0) if by_run else draws
@@ -147,7 +148,10 @@ def newcombe(base: Score, other: Score, gap: float) -> Score:
 
 
 def over_units(draws: Floats, size: float) -> StudentMargin:
-    """Return the margin from the variance of bootstrap draws of `size` rows or documents."""
+    """Return a Student's t margin of error, computed from the variance of bootstrap draws.
+
+    `size` is the number of rows or documents that were resampled.
+    """
     return StudentMargin(float(np.nanvar(draws)) * size / (size - 1), size - 1)
 
 

@@ -59,7 +59,10 @@ class Resampler:
         return self.units if self.sizes is None else len(self.sizes)
 
     def for_columns(self, stats: Stats) -> Stats:
-        """Return the rows of `stats` that a draw's weights are multiplied with."""
+        """Return the rows of `stats` that correspond to the weights in one draw.
+
+        These are all the rows, or one row from each group if identical rows share a weight.
+        """
         return stats if self.one_of_each_kind is None else stats[self.one_of_each_kind]
 
     def resamples(self, seed: int, count: int) -> Iterator[Floats]:

@@ -159,7 +159,10 @@ def _extra_legend_height(legend: Sequence[Properties]) -> int:
 
 
 def _legend(items: Sequence[Bar], shades: dict[str, str]) -> list[Properties]:
-    """Return an empty trace as a legend entry for each series that the axis does not name."""
+    """Return the legend's entries, as Plotly traces without data.
+
+    A series gets no entry if its name is already the axis label of its bars.
+    """
     unnamed = {bar.series for bar in items if bar.series != bar.category}
     short_names = told_apart(list(shades), _LEGEND_WIDTH)
     empty = {"type": "bar", "x": [None], "y": [None]}

@@ -53,7 +53,10 @@ def _bar_with_counts(bleu: BleuBreakdown, shade: int) -> Markup:
 
 
 def readout(bleu: BleuExplanation, shade: int, *, with_words: bool) -> Markup:
-    """Draw the score beside a text box. On a phone, its counts and marked words are shown too."""
+    """Draw a candidate's BLEU score, to be shown next to the box where the candidate is typed.
+
+    On a phone, the match counts are shown too, and with `with_words` the highlighted words.
+    """
     words = Markup('<div class="nl-words" dir="auto">{}</div>')
     return _bar_with_counts(bleu, shade) + (words.format(_marked_words(bleu)) if with_words else "")
 

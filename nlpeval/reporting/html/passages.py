@@ -24,7 +24,10 @@ def marked_passage(context: str, *, gold: Sequence[str], gold_start: int, answer
 def answer_sentences(
     context: str, *, gold: Sequence[str], gold_start: int, answer: str
 ) -> list[Line]:
-    """Return one line with only the sentences that contain an answer, or no line if none does."""
+    """Return the passage's sentences that contain a gold or predicted answer, as a card's line.
+
+    The list holds that one line, or is empty if no answer occurs in the passage.
+    """
     spans = _find_answers(context, gold, gold_start, answer)
     marked = [*spans["gold"][:1], *spans["predicted"]]  # Further gold answers may be far away.
 

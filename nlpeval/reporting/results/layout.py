@@ -42,7 +42,7 @@ class Layout(Generic[Subject]):
         raise InputError(f"This result has no tab named {quoted(name)}. Its tabs are {known}.")
 
     def tabs_not_shown(self) -> list[str]:
-        """Return the names of the tabs that are not open."""
+        """Return the names of the tabs that the user did not ask to show."""
         return [tab.name for tab in self.tabs if tab.name not in self.open_tabs]
 
     def printed_sections(self) -> list[Section]:
@@ -51,13 +51,20 @@ class Layout(Generic[Subject]):
         return self._with_opening_and_closing([*printed, *map(self.tab, self.open_tabs)])
 
     def report_sections(self) -> list[Section]:
-        """Return the sections for an HTML report: the open tabs, and most of the other tabs too."""
+        """Return the sections for an HTML report.
+
+        A report includes every tab whose `reported` attribute is true, which is the default. It
+        also includes any tab that the user asked for with `--show` or `show()`.
+        """
         tabs = [tab for tab in self.tabs if tab.reported or tab.name in self.open_tabs]
         leading = self._in_full(tab for tab in tabs if tab.leads)
         return [*leading, *self._with_opening_and_closing(tab for tab in tabs if not tab.leads)]
 
     def to_dict(self) -> Record:
-        """Return the open tabs under the JSON key `sections`, except those in `json_tabs`."""
+        """Return the tabs that the user asked to show, as JSON data under the key `sections`.
+
+        The tabs in `json_tabs` are left out, because their data has its own keys in the JSON.
+        """
         names = [name for name in self.open_tabs if name not in self.json_tabs]
         records = [
             {"tab": name, **_section_record(section)}

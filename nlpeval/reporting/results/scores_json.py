@@ -58,7 +58,7 @@ def _set_record(name: str, focus: Focus[Evaluation]) -> Record:
 
 
 def _system_record(focus: Focus[Evaluation]) -> Record:
-    """Return the selected system's scores, and the keys of the open tabs."""
+    """Return the selected system's scores, and its data for each tab that the user asked for."""
     system, shown = focus.system, focus.view.tabs
     record = _scores_record(focus)
     if errors.ERRORS.name in shown or diagnosis.DIAGNOSIS.name in shown:

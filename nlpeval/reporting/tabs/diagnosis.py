@@ -36,7 +36,8 @@ from nlpeval.utils.wording import (
 
 NOTHING_TO_SEARCH = "No feature or word defines a slice of ten or more examples to test."
 _NO_WEAK_SLICE = "no slice is significantly worse than the rest"
-_BARS = "Each bar is the gain if those {} did as well as comparable ones. The gains add up."
+_NO_SLICE = "there is no slice (subset) of them that can be tested for a lower score"
+_BARS = "Each bar is the gain if its {} scored as well as comparable ones. The gains add up."
 _CAUSES = (
     "Each slice scores significantly worse than comparable examples. Its 95% confidence interval "
     "is corrected for the number of slices tested."
@@ -73,7 +74,7 @@ def _part_record(focus: Focus[Evaluation], part: Part) -> Record:
 def part_records(
     focus: Focus[Evaluation], parts: Sequence[Part], keys: Sequence[str]
 ) -> list[Record]:
-    """Return a record with these keys for each slice or group of faulty outputs."""
+    """Return a dict for each slice or group of faulty outputs, with the fields in `keys`."""
     full = (_part_record(focus, part) for part in parts)
     return [{key: record[key] for key in keys} for record in full]
 
@@ -146,9 +147,9 @@ def _answer(focus: Focus[Evaluation], score: float, by_cost: Sequence[Part]) -> 
         commonest = fault_count(max(faults, key=lambda fault: len(fault.rows)), focus.system.name)
         return f"{scores}. Every output is faulty. The commonest fault is {commonest}."
     costly = [part for part in by_cost if part.gain > 0][:_NAMED_IN_THE_ANSWER]
-    if losses := [f"{figure(part.gain, measure.digits)} on {part.name}" for part in costly]:
+    if losses := [f"{figure(part.gain, measure.digits)} points on {part.name}" for part in costly]:
         return f"{scores}. It loses {joined(losses)}."
-    verdict = _NO_WEAK_SLICE if _diagnosis(focus).weakest_feature else "no slice can be tested"
+    verdict = _NO_WEAK_SLICE if _diagnosis(focus).weakest_feature else _NO_SLICE
     return f"{scores} on {counted(size, focus.evaluation.unit)}, and {verdict}."
 
 
@@ -164,7 +165,7 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
     if not parts:
         return _without_causes(focus, section)
     shade = colour(focus.shade(system))
-    verdict = _CAUSES if _diagnosis(focus).causes else "Apart from faults, no slice stands out."
+    verdict = _CAUSES if _diagnosis(focus).causes else f"Faulty outputs aside, {_NO_WEAK_SLICE}."
     start = WaterfallRow(system.name, score, shade)
     steps = [part_row(part, measure, GREY if part.check else shade) for part in parts]
     end = WaterfallRow("if these were fixed", score + sum(step.points for step in steps))

@@ -38,7 +38,7 @@ _STYLES = {
     ErrorGroup.CONTENT: (BLUE, "content"),
 }
 _EXAMPLES = 5
-_NO_REPAIRS = "This metric cannot score corrected outputs"
+_NO_REPAIRS = "The cost of each type of error cannot be computed for this metric"
 _COLUMNS = ["kind", "group", "examples", "cost", "low", "high"]
 _NOTABLE_SHARE = 0.05  # The answer names no type with less of the lost points.
 
@@ -123,14 +123,14 @@ def _answer(focus: Focus[Evaluation], scores: str, costs: Sequence[ErrorCost]) -
         )
     top = [each for each in named[:2] if each.cost >= _NOTABLE_SHARE * typed] or named[:1]
     losses = listed(f"{quoted(each.error.name)} ({figure(each.cost, digits)})" for each in top)
-    answer = f"{scores}. It loses most on {losses}."
+    answer = f"{scores}. It loses the most points on {losses}."
     if lost - typed > top[0].cost:
         rest = figure(lost - typed, digits)
         answer = (
-            f"{scores}. It loses {rest} on errors that fit no common type. Of the other errors, "
-            f"it loses most on {losses}."
+            f"{scores}. It loses {rest} points on errors that fit no common type. Of the other "
+            f"errors, it loses the most on {losses}."
         )
-    accepted = f" Errors of form, which a person might accept, cost {figure(form, digits)}."
+    accepted = f" Errors of form, which a person might accept, cost {figure(form, digits)} points."
     return answer + accepted if form > 0 else answer
 
 
@@ -158,8 +158,8 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     if not costs and evaluation.repairs(system, focus.metric):
         return [Section(title=title, answer=f"{scores}, and makes no errors.")]
     if not explaining(costs):
-        reason = "The errors have no common type" if costs else _NO_REPAIRS
-        answer = f"{headline(focus)} {reason}, so the score is shown by slice."
+        reason = "The errors fit none of the known error types" if costs else _NO_REPAIRS
+        answer = f"{headline(focus)} {reason}, so the score on each slice is shown instead."
         return [replace(slices.chosen_slices(focus)[0], title=title, answer=answer)]
     steps = [error_step(each, measure, f"{len(each.rows):,}") for each in costs]
     end = WaterfallRow("perfect score", score + sum(step.points for step in steps))
@@ -184,7 +184,11 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
 
 
 def _printed_sections(focus: Focus[Evaluation]) -> list[Section]:
-    """Return each system's errors. For a selected type, add where it is common, and examples."""
+    """Return the Errors tab's sections for the terminal or a report, one for each system.
+
+    If the user has selected a type of error, further sections show the slices where it is common
+    and some examples of it.
+    """
     sections = [*for_each_system(_sections)(focus), *hotspot_sections(focus)]
     if (selected := focus.selected_error()) and len(focus.rows):
         costs = break_down(focus.evaluation, selected.system, selected.metric, focus.seed)

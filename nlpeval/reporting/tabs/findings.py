@@ -51,10 +51,10 @@ def _summary(discovery: Discovery) -> str:
     if not discovery.tried:
         return NOTHING_TO_SEARCH
     if discovery.findings:
-        found = counted(len(discovery.findings), "significantly weak slice")
-        return f"{found} found among the {discovery.tried:,} tested."
-    weakest = " These are the weakest, but that may be chance." if discovery.weakest else ""
-    return f"None of the {discovery.tried:,} slices tested is significantly weak.{weakest}"
+        found = counted(len(discovery.findings), "slice")
+        return f"The score is significantly worse on {found}, out of {discovery.tried:,} tested."
+    weakest = " The weakest are listed, but may be due to chance." if discovery.weakest else ""
+    return f"None of the {discovery.tried:,} slices tested scores significantly worse.{weakest}"
 
 
 def _section(focus: Focus[Evaluation], findings: Sequence[Finding]) -> Section:

@@ -53,7 +53,7 @@ def explained_comparison(focus: Focus[Evaluation]) -> str:
     if form / lead <= 0.5:
         notable = _NOTABLE_SHARE * max(abs(each.cost) for each in gaps)
         losses = (
-            f"{system.name} loses {figure(abs(gap.cost), measure.digits)} more on "
+            f"{system.name} loses {figure(abs(gap.cost), measure.digits)} more points on "
             + quoted(gap.error.name)
             for system, gap, way in ((behind, by_part[0], sign), (ahead, by_part[-1], -sign))
             if way * gap.cost > notable

@@ -43,13 +43,13 @@ def records(focus: Focus[Evaluation]) -> list[Record]:
 
 def _largest_part(focus: Focus[Evaluation], split: GapSplit) -> str:
     if not split.parts:
-        return "No slice stands out."
+        return "The gap is not concentrated in any slice of the examples."
     largest, rival = split.parts[0], focus.rival.name
     if abs(largest.gain) < _WORTH_A_MENTION * abs(split.rest.gain):
-        return f"Most of the gap is spread over all {plural(focus.evaluation.unit)}."
+        return f"No single slice of the {plural(focus.evaluation.unit)} explains much of the gap."
     verb = "gains" if largest.gain > 0 else "loses"
     name = "its faulty outputs" if largest.selection[0].system == rival else largest.name
-    return f"{rival} {verb} {figure(abs(largest.gain), focus.measure.digits)} on {name}."
+    return f"{rival} {verb} {figure(abs(largest.gain), focus.measure.digits)} points on {name}."
 
 
 def gap_by_slice(focus: Focus[Evaluation]) -> list[Section]:
@@ -67,7 +67,7 @@ def gap_by_slice(focus: Focus[Evaluation]) -> list[Section]:
         title=title,
         answer=f"{comparison(focus, rival.name)} {_largest_part(focus, split)}",
         note=(
-            f"Each bar is the change in the score when those {plural(focus.evaluation.unit)} get "
+            f"Each bar is the change in the score when its {plural(focus.evaluation.unit)} get "
             f"{rival.name}'s outputs. A slice is named if its gap differs significantly from that "
             "of the rest."
         ),

@@ -19,8 +19,8 @@ _TEXT_LENGTH = 300
 _FEW_VOTES = 1.5  # Below this effective number of systems, they are nearly copies of each other.
 _NOTE = (
     "Systems can share a mistake, so read an example before you change its label. A system's "
-    "answer counts for more if it rarely confuses those two labels, and if it is confident. "
-    "Systems that make the same errors share one vote."
+    "answer counts for more if it rarely confuses that answer with the gold label, and if it is "
+    "confident. Systems that make the same errors are counted as one."
 )
 
 
@@ -73,7 +73,7 @@ def _answer(evaluation: Evaluation, suspects: int, votes: float) -> str:
 
 
 def _text(evaluation: Evaluation, row: int) -> str:
-    """Return a row's texts without the gold answer, which is the last of them."""
+    """Join an example's text columns into one string, without the last (the gold answer)."""
     *columns, _ = evaluation.texts.values()
     return " / ".join(shortened(str(cells[row]), _TEXT_LENGTH) for cells in columns)
 

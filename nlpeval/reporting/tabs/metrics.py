@@ -84,7 +84,7 @@ def metric_against_metric(
 def _correlation_sentence(x: Measure, y: Measure, agreement: float | None, whose: str) -> str:
     """State the correlation of the scores as they are plotted, without negating either."""
     value = figure(None if agreement is None else x.sign * y.sign * agreement)
-    sentence = f"By segment, {x.title} and {y.title} have a Spearman correlation of {value}{whose}."
+    sentence = f"By segment, the Spearman correlation of {x.title} and {y.title}{whose} is {value}."
     if x.sign == y.sign:
         return sentence
     lower = y if x.higher_is_better else x

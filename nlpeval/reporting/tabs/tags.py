@@ -48,7 +48,7 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
         f"use “other” if no tag fits. Each tag's share then estimates its share of all {what}."
     )
     if not tags:
-        answer = f"There are {len(population):,} {what}, and none has a tag yet."
+        answer = f"Among the {what} ({len(population):,} in all), none has a tag yet."
         return Section(title=TITLE, answer=answer, caption=how, order=order)
     sample = list(takewhile(tags.__contains__, in_order))
     counts = pd.Series([name for names in tags.values() for name in names]).value_counts()
