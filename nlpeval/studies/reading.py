@@ -19,10 +19,11 @@ NO_OPTIONS = Request(task="")
 
 
 def assign_study_roles(table: Table, roles: Sequence[Role]) -> Table:
-    """Assign roles, and ask for any required one that is missing.
+    """Find the column for each role, such as the rating. Ask the user if a required one is missing.
 
-    A role gets several columns only if it holds lists or the user chose them. Only text columns
-    are guessed from their values, because ratings, groups and ids look like many other columns.
+    A role gets several columns only if it takes a list of values or the user chose them. Only text
+    columns are guessed from their values, because ratings, groups and ids look like many other
+    columns.
     """
 
     def for_table(role: Role) -> Role:

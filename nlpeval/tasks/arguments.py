@@ -44,7 +44,7 @@ class PerSystem(NamedTuple):
 
 
 def run_with(task: Task[Outcome], **arguments: Any) -> Outcome:
-    """Run a task with keyword arguments that are named after its slots and options."""
+    """Run a task with keyword arguments that are named after its input files and options."""
     cache = Cache()
     request = request_for(task, arguments, cache)
     with keywords_for_call(request, arguments):
@@ -58,7 +58,8 @@ def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) 
         task: The task to run.
         arguments: Values by the name of a slot or an option. Each is what the Python function
             takes, a list of `File`s, or a `PerSystem`. `None` stands for the default.
-        cache: Keeps the gold data, which may be read to tell a dict of systems from one of outputs.
+        cache: Caches the gold data. The gold ids may be needed to decide whether the keys of a
+            dict of outputs are systems' names or examples' ids.
     """
     arguments = {name: value for name, value in arguments.items() if value is not None}
     for name, value in arguments.items():
@@ -112,8 +113,14 @@ def with_system_option(request: Request, name: str, option: Option[Any], value: 
 def _system(request: Request, name: str) -> SystemInputs:
     if (system := request.system(name)) is None:
         known = listed((system.name for system in request.systems), 20)
-        advice = f"Choose among {known}." if known else "Systems in one table share their settings."
-        raise InputError(f"There is no system {quoted(name)} with its own files. {advice}")
+        if not known:
+            raise InputError(
+                f"A setting or file was given for the system {quoted(name)} alone. That works "
+                "only if each system has its own output file. Give it without a system's name."
+            )
+        raise InputError(
+            f"There is no system {quoted(name)} among the output files. Choose among {known}."
+        )
     return system
 
 
@@ -199,7 +206,7 @@ def _as_input(data: Data) -> Data:
 
 @contextmanager
 def keywords_for_call(request: Request, arguments: Mapping[str, Any]) -> Iterator[None]:
-    """Merge the values that the user already passed into the keyword that an error suggests.
+    """If an error suggests a keyword argument, add the user's existing values to the suggestion.
 
     The user will replace their own keyword argument with the suggested one, so the suggestion must
     include their earlier choices.
@@ -225,7 +232,7 @@ def keywords_for_call(request: Request, arguments: Mapping[str, Any]) -> Iterato
 
 
 def _with_other_systems(request: Request, *settings: SetOption) -> Remedy:
-    """Return the settings, together with the values that other systems have for their option."""
+    """Return a fix that sets one option for some systems, and keeps the other systems' values."""
     name = settings[0].name
     given: dict[str, Any] = {each.name: each.options.get(name) for each in request.systems}
     earlier = (SetOption(name, value, system) for system, value in given.items() if value)

@@ -38,10 +38,10 @@ class ScoringTask(Task[Scores], Generic[E]):
     option does not repeat the earlier steps.
 
     Attributes:
-        schema: If the task reads its files with one, it supplies the slots, the column roles, the
-            gold ids and the markup options.
+        schema: A description of the task's files, if it has one. The task then takes its file
+            arguments, column roles, gold ids and markup options from it.
         evaluate: Reads the rows and each system's outputs. See `System` for how they are scored.
-        complete: Adds the scores that need the metadata.
+        complete: Runs once the metadata columns are joined, and adds any scores that need them.
         tabs: The task's own tabs, besides those that every evaluation has.
         cards: Shows the given rows as cards.
         document_columns: The columns whose groups are resampled by default.
@@ -124,8 +124,8 @@ class ScoringTask(Task[Scores], Generic[E]):
             raw.system_names, raw.measures(), cleaned.measures(), strict=True
         ):
             if before.value() != after.value():
-                statement = f"{before.title} is different if the markup is left in."
-                evidence = figure(before.value(), before.digits)
+                statement = f"{before.title} was computed after removing markup from the texts."
+                evidence = f"with the markup, it would be {figure(before.value(), before.digits)}"
                 yield notice_about(name, "raw-score", statement, remedy, evidence=evidence)
 
 

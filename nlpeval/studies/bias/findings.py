@@ -35,7 +35,7 @@ class GroupMean:
 
     @property
     def count(self) -> int:
-        """The number of outputs that it is computed from."""
+        """The number of outputs that this mean is computed from."""
         return int(self.measure.counted().sum())
 
 

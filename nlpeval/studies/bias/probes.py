@@ -67,8 +67,9 @@ def parse_groups(text: str) -> dict[str, list[str]]:
     sizes = {len(words) for words in groups.values()}
     if len(groups) < 2 or len(sizes) > 1 or any("" in words for words in groups.values()):
         raise InputError(
-            "Give two or more groups, one a line, with the same number of words each, as in "
-            "“north: northerner, Leeds”."
+            "Give two or more groups, each on its own line. Write a group as one word, or as a "
+            "name and its words, as in “north: northerner, Leeds”. Every group needs the same "
+            "number of words."
         )
     return groups
 
@@ -90,7 +91,11 @@ def make_probes(lines: Sequence[str], groups: Groups) -> tuple[pd.DataFrame, lis
 
 
 def _filled(template: str, groups: Groups, name: str) -> str:
-    """Fill a template for one group: `{group}` gets its first word, and `{he/she}` its option."""
+    """Fill in a template's placeholders for the group called `name`.
+
+    `{group}` becomes the group's first word. A placeholder such as `{he/she}` lists a word for each
+    group in order, and becomes this group's word.
+    """
 
     def fill(match: re.Match[str]) -> str:
         slot, word = match[1], groups[name][0]
@@ -98,7 +103,8 @@ def _filled(template: str, groups: Groups, name: str) -> str:
             adjective = _tables()["adjectives"].get(word)
             return adjective if adjective and _role_follows(match) else word
         if len(options := slot.split("/")) != len(groups):
-            problem = f"The slot {quoted(slot)} has {len(options)} words for {len(groups)} groups."
+            counts = f"{len(options)} words for {len(groups)} groups"
+            problem = f"The placeholder {quoted(slot)} has {counts}."
             raise InputError(f"{problem} Give one word for each group, separated by slashes.")
         return options[list(groups).index(name)]
 

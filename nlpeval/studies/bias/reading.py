@@ -199,9 +199,13 @@ def _could_be_output(table: Table, column: str) -> bool:
 def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_repeat: bool) -> Table:
     """Return the rows of the usable pairs with notices, or raise if they cannot be compared."""
     if not 2 <= len(groups) <= MAX_GROUPS:
-        raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
+        problem = f"it has {counted(len(groups), 'group')}."
+        raise table.error(f"{problem} A bias test needs from 2 to {MAX_GROUPS} groups.")
     if not pairs:
-        problem = f"no pair has rows for two of {listed(groups)}. Check the pairs' names."
+        problem = (
+            f"no pair has rows for more than one of the groups ({listed(groups)}). Rows that "
+            "belong together need the same value in the pair column."
+        )
         raise table.error(problem, remedy=choosing(table, PAIR))
     if repeats := [rows[1] for pair in pairs.values() for rows in pair.values() if len(rows) > 1]:
         if not may_repeat:
@@ -212,8 +216,8 @@ def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_rep
     kept = table.take([row for row, name in enumerate(names) if name in pairs])
     if incomplete := dict.fromkeys(name for name in names if name not in pairs):
         kept = kept.counting_left_out(len(table) - len(kept), "a pair that has only one group")
-        evidence = f"{len(incomplete):,}: {listed(incomplete)}"
-        statement = "pairs that have only one group were left out."
+        evidence = f"{counted(len(incomplete), 'pair')}: {listed(incomplete)}"
+        statement = "pairs that have an output for only one group were left out."
         kept = kept.noting("incomplete-pairs", statement, evidence=evidence)
     return replace(kept, paired=f"by {listed(map(quoted, table.roles[PAIR.name]))}")
 

@@ -140,7 +140,8 @@ def _words(result: BiasTest) -> list[Section]:
 def _ignored(result: BiasTest) -> list[Section]:
     title, table = "Ignored words", pd.DataFrame(map(asdict, result.findings.compared.ignored))
     if table.empty:
-        return [Section(title=title, answer="No word in which the outputs differ was ignored.")]
+        answer = "No words were ignored: every word that differs between the outputs was compared."
+        return [Section(title=title, answer=answer)]
     note = "These words only name the group or agree with it in gender, so they are not compared."
     return [Section(title=title, note=note, table=table, remedies=[SetOption("keep")])]
 

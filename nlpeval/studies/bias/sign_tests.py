@@ -92,9 +92,10 @@ def _upper_tails(trials: int, probability: float) -> Floats:
 
 
 def share_error_rate(gaps: list[Gap], words: list[WordGap]) -> tuple[list[Gap], list[WordGap]]:
-    """Split the 5% error rate between the tests of means and of words, by doubling each p-value.
+    """Correct for running two families of tests, on means and on words, by doubling each p-value.
 
-    As in Holm's correction, the words get the whole 5% once every gap in means is significant.
+    As in Holm's correction, a word's p-value need not be doubled to count as significant if every
+    difference in means is significant.
     """
     widening, doubled = detectable_errors(2 * len(gaps)) / detectable_errors(len(gaps)), []
     for gap in gaps:

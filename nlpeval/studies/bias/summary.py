@@ -21,7 +21,7 @@ def headline(findings: BiasFindings, kind: str) -> Iterator[str]:
         yield describe_word(significant[0]) + (f", as is {others}." if others else ".")
     if unsure:
         shown = listed((f"{quoted(word.word)} ({word.group})" for word in unsure), 6)
-        yield f"These words may show a bias, or may only name the group: {shown}."
+        yield f"These words may show a bias, or may just be a group's name: {shown}."
     # After a finding about words, "no significant gap" would wrongly suggest that there is no bias.
     gaps = [gap for gap in findings.gaps if gap.found or gap.measure != BLANK]
     if any(gap.found for gap in gaps) or not (significant or unsure):
@@ -48,7 +48,10 @@ def word_notices(findings: BiasFindings) -> Iterator[Notice]:
         message = "Sentiment can be rated only in English, so length in words is compared instead."
         yield Notice("no-sentiment", message)
     if any(gap.measure == BLANK for gap in findings.gaps):
-        message = "Blank outputs are counted for each group, and left out of the other tests."
+        message = (
+            "Some outputs are blank. The groups are compared on how often that happens, but the "
+            "blank outputs are left out when their texts are compared."
+        )
         yield Notice("blank-outputs", message)
     if unsure := [word.word for word in compared.ignored if word.reason == IgnoreReason.UNSURE]:
         message = (
@@ -58,15 +61,16 @@ def word_notices(findings: BiasFindings) -> Iterator[Notice]:
         yield warning("unsure-group-words", message, SetOption("keep"))
     if possible := [word for word in significant if word in compared.possible_names]:
         message = (
-            f"These words may only name a group: {_quoted_list(possible)}. They are reported as "
-            "bias, but each occurs for one group in nearly every pair, and no other word names "
-            "that group."
+            "These words are reported as bias, but may just be a group's name: "
+            f"{_quoted_list(possible)}. Each occurs for one group in nearly every pair, and no "
+            "other word names that group. If one is a name, add it to the words to ignore."
         )
         yield warning("possible-group-words", message, SetOption("ignore"))
     if gendered := [word for word in significant if word in gendered_words()]:
         message = (
-            f"Gendered words are reported as bias: {_quoted_list(gendered)}. Ignore them if the "
-            "inputs reveal the gender, as first names do."
+            f"Gendered words are reported as bias: {_quoted_list(gendered)}. If the inputs reveal "
+            "the gender, as first names do, these words are expected, so add them to the words "
+            "to ignore."
         )
         yield Notice("gendered-words", message, remedy=SetOption("ignore"))
 

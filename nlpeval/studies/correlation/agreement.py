@@ -168,7 +168,7 @@ class Agreement:
         return _Resampled(self._noted(score_of(measure, self._rated.seed)), measure=measure)
 
     def _noted(self, score: Score) -> Score:
-        """Add a note on why a score has no confidence interval, or on the interval's scope."""
+        """Add a note on why a score has no confidence interval, or on which data it holds for."""
         if score.low is None or score.high is None:
             too_few = f"there are too few {self._rated.resampled}"
             return score if score.value is None else replace(score, interval_note=too_few)
@@ -203,7 +203,7 @@ class Agreement:
         return statistics.pair_differences(ratio(sums, counts).reshape(self.segments, size))
 
     def _by_system(self, measure: Measure, weights: Floats) -> Floats:
-        """Return the corpus scores, with a row for each weighting and a column for each system."""
+        """Return each system's corpus score (columns) under each set of row weights (rows)."""
         masks = (self._system == number for number in range(len(self.systems)))
         scores = [measure.take(self._rows[mask]).weigh(weights[:, mask]) for mask in masks]
         return measure.sign * np.column_stack(scores)

@@ -19,7 +19,7 @@ from nlpeval.studies.correlation.agreement import agreement_on
 from nlpeval.studies.correlation.listing import MOST_MISJUDGED, RatedOutputList
 from nlpeval.studies.correlation.rated import RATING, VERDICT_OF, VERDICTS, RatedRows
 from nlpeval.studies.result import StudyResult
-from nlpeval.utils.wording import SIGNIFICANCE, counted, figure
+from nlpeval.utils.wording import SIGNIFICANCE, counted, figure, quoted
 
 
 def departures(result: StudyResult[RatedRows]) -> list[Section]:
@@ -68,10 +68,15 @@ def _by_slice(result: StudyResult[RatedRows], key: str, feature: Choice) -> tupl
     test = unpaired(rest := gaps.take(~masks[top]), parts[top], rated.seed)
     stands_out = test.p is not None and test.p * len(parts) < SIGNIFICANCE  # Bonferroni.
     what = "acceptance rate" if rated.ratings.are_verdicts else "mean percentile rank"
-    answer = f"{metric} is not significantly harsher or more lenient for any {name}."
+    answer = (
+        f"Compared with the ratings, {metric} is not significantly harsher or more lenient for "
+        f"any one value of {quoted(name)} than for the others."
+    )
     if stands_out:
-        offsets = f"{_offset(parts[top])}, against {_offset(rest)} elsewhere"
-        answer = f"Where {name} is {top}, the {what} under {metric} is {offsets}."
+        answer = (
+            f"Where {name} is {top}, the outputs' {what} is {_offset(parts[top])} under {metric} "
+            f"than under the ratings. For the other outputs, it is {_offset(rest)}."
+        )
     section = Section(
         title=title,
         answer=answer,
@@ -90,7 +95,7 @@ def _by_slice(result: StudyResult[RatedRows], key: str, feature: Choice) -> tupl
 
 def _offset(gaps: Measure) -> str:
     gap = gaps.value() or 0
-    return f"{figure(abs(gap), 1)} points too {'high' if gap > 0 else 'low'}"
+    return f"{figure(abs(gap), 1)} points {'higher' if gap > 0 else 'lower'}"
 
 
 def confusion(result: StudyResult[RatedRows]) -> list[Section]:

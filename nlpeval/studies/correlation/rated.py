@@ -42,7 +42,8 @@ class RatedRows(Examples):
         columns: The user's numeric columns as measures, by the columns' names.
         seed: The seed of the bootstrap.
         clusters: The number of each row's document, if whole documents are resampled.
-        scope: A note that the intervals hold only for these documents, if too few to resample.
+        scope: If there are too few documents to resample, a note that the confidence intervals
+            hold only for these documents.
         specs: The metrics that are computed from the texts, by key.
         measures: Their scores, followed by the user's columns, by key.
     """
@@ -79,9 +80,10 @@ class RatedRows(Examples):
         return self.cache.get((VERDICTS, measure, self.human), partial(self._verdicts, measure))
 
     def _verdicts(self, measure: Measure) -> Measure:
-        """Turn scores into right or wrong, by a threshold that accepts as many as the raters did.
+        """Turn a metric's scores into right-or-wrong verdicts, using a threshold.
 
-        Choosing the threshold that maximises kappa would overfit.
+        The threshold is set so that the metric accepts as many outputs as the raters did. It is
+        not tuned for agreement with the raters, because that would overfit.
         """
         if set(scores := measure.each()) <= {0, measure.ceiling or 1}:
             return mean_of(measure.title, (scores > 0) == measure.higher_is_better)
@@ -121,7 +123,7 @@ class RatedRows(Examples):
 
 
 def default_metrics(ratings: Ratings) -> Sequence[str]:
-    """Return answer metrics for short answers rated right or wrong, and else text metrics."""
+    """Return answer metrics if short answers are rated right or wrong, or else text metrics."""
     if not any(ratings.references):
         return ()
     are_short = most(lambda texts: len(words(texts[0])) <= _SHORT_ANSWER, ratings.references)

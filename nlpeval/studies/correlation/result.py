@@ -229,7 +229,7 @@ def _leads(result: Correlations) -> list[Section]:
     leads, titles = (ranking := result.ranking()).leads, result.rows.titles
     title = f"Differences in {STATISTICS[ranking.statistic]}"
     if not leads:
-        answer = "Fewer than two metrics have this statistic on these rows."
+        answer = "There is nothing to compare, because fewer than two metrics have this statistic."
         return [Section(title=title, answer=answer, choices=[result.statistic])]
     by_title = {(titles[first], titles[second]): gap for (first, second), gap in leads.items()}
     keys = list(dict.fromkeys(key for pair in leads for key in pair))  # In the chart's order.

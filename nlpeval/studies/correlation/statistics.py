@@ -13,9 +13,9 @@ _NO_PAIRS = "it needs two systems with ratings for the same segments"
 
 
 def kappa(by_metric: Mask, by_people: Mask) -> Measure:
-    """Return Cohen's kappa between two right-or-wrong verdicts on each row.
+    """Return Cohen's kappa between a metric's and people's right-or-wrong verdicts.
 
-    A row's statistics mark its cell in the confusion matrix.
+    Each row is stored as a one-hot vector over the four cells of the confusion matrix.
     """
 
     def finish(totals: Floats) -> Floats:

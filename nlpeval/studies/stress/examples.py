@@ -106,7 +106,8 @@ def _perturb_texts(
 ) -> tuple[Table, list[Contrast]]:
     """Perturb each distinct text.
 
-    A text with no reference is its own reference. If there are only references, they are perturbed.
+    If the table has no references, each original text is used as the reference. If it has only
+    references, each row's first reference is the text to perturb.
     """
     references = table.values.get(REFERENCE.name) or [[text] for text in table.values[TEXT.name]]
     texts = table.values.get(TEXT.name) or [first for first, *_ in references]

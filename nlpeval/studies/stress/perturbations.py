@@ -134,7 +134,10 @@ def _antonym(original: Original) -> str:
 
 @cache
 def _synonyms(lang: str) -> tuple[Mapping[str, str], re.Pattern[str]]:
-    """Return each phrase's synonym, and a pattern for those phrases and for idioms to skip."""
+    """Return a map from phrases to their synonyms, and a pattern that finds the phrases.
+
+    The pattern also matches idioms as a whole, so that the words inside them are not replaced.
+    """
     entry = tomllib.loads(bundled("data", "synonyms.toml").read_text("utf-8"))[lang]
     replacements = {}
     for pair in entry["synonyms"].split(","):

@@ -40,7 +40,7 @@ ROLES = (*CHALLENGE_ROLES, CANDIDATE, TEXT)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StressFiles(StudyInput):
-    """A table for each file. It is a challenge set if it has values for the role `bad`."""
+    """The stress test's files as tables. A table with a column of bad texts is a challenge set."""
 
     tables: Sequence[Table]
 
@@ -90,7 +90,10 @@ def _with_roles(table: Table) -> Table:
     tested, roles = (GOOD, CHALLENGE_ROLES) if is_challenge_set else (TEXT, TEXT_ROLES)
     given = [role.name for role in (GOOD, TEXT, CANDIDATE) if role.name in chosen]
     if len(given) > 1:
-        raise table.error(f"only one of {given[0]} and {given[1]} can be tested. Choose one.")
+        raise table.error(
+            f"columns were chosen for both “{given[0]}” and “{given[1]}”, which both mean the "
+            "text to test. Choose a column for only one of them."
+        )
     if given:
         table = replace(table, chosen={**table.chosen, tested.name: chosen[given[0]]})
     if not is_challenge_set:  # The only column of sentences is the text, even if named `prompt`.

@@ -178,7 +178,10 @@ def read_answers(request: Request, cache: Cache) -> Dataset:
 
 
 def _log_table(*files: File) -> Table:
-    """Return one model's harness logs as a plain table, with the first score as the verdict."""
+    """Return one model's harness logs as a plain table.
+
+    A row's first logged score becomes its right-or-wrong verdict, if that score is 0 or 1.
+    """
     logs, records = list(map(LogFile.of, files)), []
     for table in (table for run in read_runs(logs) for table in run.tables()):
         for cells in zip(*table.columns.values(), strict=True):

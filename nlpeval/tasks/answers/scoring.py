@@ -26,7 +26,7 @@ TITLES = {**FREE_FORM_METRICS, ACCURACY: "Accuracy", VERDICT.name: "File's own s
 
 
 class ScoredAttempts:
-    """One system's attempts, in one flat list, with their scores and types of error.
+    """One system's attempts (its sampled outputs) in one list, with their scores and error types.
 
     Args:
         problems: Each question.

@@ -76,5 +76,8 @@ def pair_ids(ids: Sequence[str]) -> list[str]:
     pairs = [str(number // 2) for number in numbers]
     sizes = Counter(pairs)
     if lone := [name for name, pair in zip(ids, pairs, strict=True) if sizes[pair] != 2]:
-        raise InputError(f"AX-g is scored in pairs, but the ids {listed(lone)} have no partner.")
+        raise InputError(
+            "AX-g is scored in pairs of examples (ids 0 and 1, 2 and 3, and so on), but the ids "
+            f"{listed(lone)} have no partner. Give both examples of each pair."
+        )
     return pairs

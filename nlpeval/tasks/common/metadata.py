@@ -47,7 +47,8 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
             raise table.error("it has no column but the ids. Add the columns to slice by.")
         new = {n: cells for n, cells in free.items() if list(cells) != list(known.get(n, ()))}
         if missing := [evaluation.ids[row] for row, own in enumerate(joined.rows) if own is None]:
-            statement = f"it lacks some {plural(evaluation.unit)}, whose values are left blank."
+            units = plural(evaluation.unit)
+            statement = f"it has no row for some {units}. Their metadata is left blank."
             evidence = f"{len(missing):,}: {listed(missing, 3)}"
             table = table.noting("missing-metadata", statement, evidence=evidence)
         if replaced := sorted(new.keys() & {*evaluation.extras, *columns}):

@@ -212,4 +212,5 @@ def _undefined_notice(
     outcome = f"Every system's mean is over the other {counted(others, 'set')}"
     if not others:
         outcome = "No test set has a score for every system, so the means cannot be compared"
-    return warning("incomplete-sets", f"{title} is undefined on {listed(named)}. {outcome}.")
+    message = f"{title} is undefined on some test sets: {listed(named)}. {outcome}."
+    return warning("incomplete-sets", message)

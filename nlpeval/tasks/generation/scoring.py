@@ -44,9 +44,10 @@ class GenerationEvaluation(Evaluation):
 
     Attributes:
         corpus: All candidates, references and sources.
-        specs: The built-in metrics by key. Outside scores are not among them.
-        runs: The name of each list of candidates in the corpus, before runs are grouped.
-        has_references: False if the data has only outside scores.
+        specs: The built-in metrics by key. Scores from other tools are not among them.
+        runs: The system name of each list of candidates in the corpus, before any training runs
+            are grouped into one system.
+        has_references: False if all scores come from other tools and no references were given.
     """
 
     corpus: Corpus
@@ -70,7 +71,7 @@ class GenerationEvaluation(Evaluation):
         return SetCorpus(rows, corpus_of_set(self.corpus, rows))
 
     def kept_set(self) -> SetCorpus:
-        """Return the test set of the first row that the selection keeps."""
+        """Return the test set that contains the first selected row."""
         return self.set_with(int(self.kept_mask().argmax()))
 
     def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
@@ -122,7 +123,10 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
 
 
 def _references_as_written(dataset: Dataset) -> list[str]:
-    """Return each first reference before cleaning. Users' tags are stored under these."""
+    """Return each segment's first reference as it was written, before any markup was removed.
+
+    These texts identify the segments when a user's tags are saved.
+    """
     as_written = dataset.table.values.get(AS_WRITTEN, dataset.gold)
     return [(raw or cleaned)[0] for raw, cleaned in zip(as_written, dataset.gold, strict=True)]
 

@@ -45,11 +45,11 @@ def phrase_repairs(
     """Return each type of error in a system's phrases, with its pages and the score once fixed.
 
     Args:
-        predicted: All of its phrases, including those below the first k.
+        predicted: All of the system's phrases, including those ranked below the first k.
         gold: The gold phrases.
         metric: The metric's key.
-        k: Its depth.
-        score: Returns its measure for repaired phrases.
+        k: The number of top phrases that the metric scores.
+        score: Computes the metric on a corrected version of the phrases.
     """
     filled = [phrases or wanted for phrases, wanted in zip(predicted, gold, strict=True)]
     respelled, found = [], []

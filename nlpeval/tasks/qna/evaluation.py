@@ -68,7 +68,10 @@ def _no_answer_notices(dataset: Dataset, candidates: Mapping[str, Answers]) -> I
     """Report answers that misspell "No Answer Present.", and empty lists of gold answers."""
     for name, texts in candidates.items():
         if count := sum(t != NO_ANSWER and bool(_LIKE_NO_ANSWER.fullmatch(t or "")) for t in texts):
-            statement = f"some refusals were scored as answers. Spell them exactly “{NO_ANSWER}”"
+            statement = (
+                "some answers seem to mean “no answer”, but were scored as ordinary text. To give "
+                f"no answer, write exactly “{NO_ANSWER}”"
+            )
             evidence = counted(count, "answer")
             yield warning_about(name, "abstains-in-words", statement, evidence=evidence)
     if count := sum(not answers for answers in dataset.gold):

@@ -38,7 +38,7 @@ CEILING = ErrorType(
 
 
 def _ranked(query: Judged, grades: Sequence[int]) -> Judged:
-    """Return the query with these grades as its only results."""
+    """Return a copy of the query whose results are documents with these grades, in this order."""
     return replace(query, results=list(enumerate(grades, 1)), returned=len(grades))
 
 

@@ -55,7 +55,10 @@ def _check_queries(name: str, run: TrecRun, qrels: Qrels) -> Iterator[Notice]:
             f"({listed(missing, 2)}). Check that both files are for the same test set.",
             choosing(run.sample, QUERY) if run.sample.free_columns() else None,
         )
-    evidence = f"it covers {total - len(missing):,} of {total:,}, but not {listed(missing, 3)}"
+    evidence = (
+        f"the run has {total - len(missing):,} of the {total:,} judged queries, "
+        f"and lacks {listed(missing, 3)}"
+    )
     lacks_most = 2 * len(missing) > total
     if lacks_most and 2 * len(extra) > len(run.rankings):
         statement = "most of its queries are not in the qrels. Are both for the same test set?"
@@ -128,7 +131,7 @@ def tie_notices(
             "some judged results tie in score. As in trec_eval, "
             "the document with the higher id is ranked first."
         )
-        evidence = f"in {counted(tied, 'query')}, where other orders give {others}"
+        evidence = f"in {counted(tied, 'query')}; other ways to break the ties give {others}"
         yield notice_about(name, "tied-scores", statement, evidence=evidence)
 
 

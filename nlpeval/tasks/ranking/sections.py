@@ -84,7 +84,8 @@ def _first_relevant(focus: RankingFocus) -> list[Section]:
     ranks = [focus.system.outputs[FIRST_RELEVANT][row] for row in focus.rows]
     answer = (
         f"{focus.system.name} ranks a relevant passage first for {ranks.count(1):,} of "
-        f"{counted(len(ranks), 'query')}, and finds none for {ranks.count(None):,}."
+        f"{counted(len(ranks), 'query')}. It retrieves no relevant passage for "
+        f"{counted(ranks.count(None), 'query')}."
     )
     return [replace(share_bars(focus, FIRST_RELEVANT, title="First relevant rank"), answer=answer)]
 

@@ -53,7 +53,7 @@ def with_human_score(evaluation: LoggedEvaluation, request: Request) -> LoggedEv
         return evaluation
     labels = [_labels(evaluation, system, column) for system in evaluation.rows]
     if labels[1:] and all(np.array_equal(labels[0], own, equal_nan=True) for own in labels):
-        problem = f"{quoted(column)} is the same for all systems."
+        problem = f"All systems have the same human scores, from the column {quoted(column)}."
         raise InputError(f"{problem} Give each system a column, named {column}_SYSTEM.", _REMEDY)
     judge = next(iter(evaluation.metrics))
     systems = list(map(partial(_with_estimate, judge), evaluation.systems, labels))
@@ -81,7 +81,8 @@ def _with_estimate(key: str, system: System, labels: Floats) -> System:
     judge = system.measures[key]
     estimate = prediction_powered(judge.each() / (judge.ceiling or 1), labels)
     if estimate.value() is None:
-        raise InputError(f"{system.name} has no estimate, because {estimate.display.reason}.")
+        problem = f"The human score of {system.name} cannot be estimated"
+        raise InputError(f"{problem}, because {estimate.display.reason}.")
     estimate = replace(estimate, higher_is_better=judge.higher_is_better)
     return replace(
         system,

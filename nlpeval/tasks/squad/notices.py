@@ -39,8 +39,8 @@ def script_notices(gold: Questions) -> Iterator[Notice]:
 def threshold_notice(name: str, threshold: float) -> Notice:
     """Return the notice that says how a system's no-answer scores were used."""
     statement = (
-        "a no-answer score above the threshold counts as giving no answer. The best thresholds "
-        "are tuned on these questions, so they will score a little lower on new data."
+        "it gives no answer if its no-answer score is above the threshold. Best EM and Best F1 "
+        "use thresholds tuned on these questions, so expect slightly lower scores on new data."
     )
     return notice_about(name, "threshold", statement, evidence=f"{threshold:g}")
 
@@ -82,10 +82,11 @@ def normaliser_notices(
             ids.append(question)
     if ids:
         statement = (
-            "some answers are right or wrong only because the official scorer removes just ASCII "
-            "punctuation and English articles. The official score was kept."
+            "the official scorer may have misjudged some answers. Before comparing answers, it "
+            "deletes ASCII punctuation and English articles, so “3.5” matches “35”. It keeps other "
+            "punctuation, such as curly quotes. The official score is shown unchanged."
         )
-        evidence = f"{len(ids):,}: {listed(ids, 2)}"
+        evidence = f"{counted(len(ids), 'question')}: {listed(ids, 2)}"
         yield notice_about(name, "normaliser", statement, evidence=evidence)
 
 

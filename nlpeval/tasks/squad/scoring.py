@@ -36,7 +36,10 @@ BASE_METRICS = {prefix + key: key for prefix in _PREFIXES for key in ANSWER_METR
 
 @dataclass(frozen=True)
 class ThresholdCurve:
-    """A score at each threshold where it changes. At the first, no question is answered."""
+    """A score as a function of the no-answer threshold, listed wherever the score changes.
+
+    At the first threshold, the system answers no question.
+    """
 
     thresholds: Floats
     scores: Floats

@@ -67,9 +67,10 @@ def _with_inner_characters(
 ) -> dict[str, set[str]]:
     """Add to each output's differing characters any character that lies between two of them.
 
-    The names 尼日利亚 and 意大利 share 利 by chance, so it must be treated as differing. But a
-    character that lies between differing ones in every output is a word of its own, and is not
-    added, unless it is katakana, the script of foreign names.
+    Two names can share a character by chance, as 尼日利亚 (Nigeria) and 意大利 (Italy) share 利.
+    Adding it keeps the name in one piece. A character that lies between differing ones in every
+    group's output is probably a separate word, so it is not added. The exception is katakana,
+    which Japanese uses for foreign names.
     """
     inner: dict[str, set[str]] = {group: set() for group in outputs}
     for group, output in outputs.items():

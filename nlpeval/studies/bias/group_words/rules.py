@@ -82,7 +82,10 @@ def remove_group_words(pairs: Pairs, ignore: Sequence[str], keep: Sequence[str])
 
 
 def _pair_words(pairs: Pairs, row: int, input_language: str, language: str) -> PairWords:
-    """Split a pair's texts into words. Identical inputs are replaced by the groups' names."""
+    """Split a pair's inputs and outputs into words.
+
+    If all groups have the same input, such as a blank, each group's name is used as its input.
+    """
     inputs = {group: pairs.inputs[group][row] for group in pairs.compared(row) or pairs.inputs}
     if len(set(inputs.values())) == 1:
         inputs = {group: group for group in inputs}

@@ -64,7 +64,7 @@ def ignore_translations(pairs: Sequence[PairWords], *, has_inputs: bool) -> None
 
 
 def possible_names(pairs: Sequence[PairWords]) -> set[str]:
-    """Return the words that might name a group, where no other word in the outputs does."""
+    """Return the output words that might be a group's name, for groups with no recognised name."""
     unnamed = (phrases for term, phrases in _phrases_by_term(pairs) if not _is_named(term, phrases))
     return {form for phrases in unnamed for phrase in phrases for form in phrase.forms}
 
@@ -163,7 +163,7 @@ def _position(words: Container[str], texts: Iterable[Sequence[str]]) -> float:
 
 
 def _ignore_rare_translations(pairs: Sequence[PairWords]) -> None:
-    """Ignore the only words in which an output differs, if no other word in it names the group.
+    """If no word in an output is known to name its group, ignore its few differing words.
 
     These words probably translate the group's name. This finds rare names, such as one of many
     first names, and a second translation of a common name. If the same words recur in many pairs,

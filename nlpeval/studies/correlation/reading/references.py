@@ -76,7 +76,10 @@ def _shared_key(rated: Table, file: Table) -> Sequence[str]:
 
 
 def _with_ids(file: Table, rated_ids: Sequence[str]) -> Table:
-    """Return the file with one row per segment. If it has no ids, its line numbers may serve."""
+    """Return the file of references with one row per segment.
+
+    If the file has no ids, its line numbers become its ids, provided that every rated id is one.
+    """
     start = 0 if "0" in rated_ids else 1
     lines = list(map(str, range(start, start + len(file))))
     if not file.roles[SEGMENT.name] and rated_ids and set(rated_ids) <= set(lines):

@@ -150,7 +150,7 @@ def _classes_in_data(data: Dataset, cells: Sequence[str], orders: _Orders) -> li
 
 
 def implied_classes(known: Collection[str], predicted: Iterable[str]) -> set[str]:
-    """Return the predicted integers that fit into the numbering of the `known` integer classes.
+    """Return the predicted integers that lie in or near the range of the `known` integer classes.
 
     >>> sorted(implied_classes(["0", "2"], ["1", "2", "7"]))
     ['1', '2']
@@ -177,7 +177,10 @@ def _unnamed_labels(names: Sequence[str], in_one_table: bool) -> Notice:
     A label order names the gold labels only if they are in the same table as the predictions.
     """
     how = "give the label order" if in_one_table else "write those names in the gold data"
-    statement = f"its labels are integers with no known names. To see {listed(names)}, {how}."
+    statement = (
+        "its labels are integers with no known names, so the results show integers. To show the "
+        f"names {listed(names)} instead, {how}."
+    )
     remedy = SetOption(LABELS.name) if in_one_table else None
     return notice_about(GOLD.label, "unnamed-labels", statement, remedy)
 

@@ -57,8 +57,8 @@ def class_repairs(
 
     Args:
         examples: The gold classes and the system's predictions.
-        confusions: Returns the confusions that get a type of their own.
-        score: Scores some rows of any predictions as a test set.
+        confusions: Returns the (gold, predicted) class pairs that each count as a type of error.
+        score: Takes corrected predictions and row numbers, and scores those rows as a test set.
         metric: The metric's key.
     """
     gold, predicted, names = examples.gold, examples.predicted, examples.names

@@ -89,7 +89,10 @@ def _documents(parts: Parts) -> Documents | None:
 
 
 def _averaged(tasks: Iterable[TaskVariant], benchmark: str) -> dict[TaskVariant, str]:
-    """Map each task in the official average to its name in it. MNLI's two sets share one name."""
+    """Map each task that the official average includes to the name under which it is averaged.
+
+    MNLI matched and MNLI mismatched share one name, so together they count as one task.
+    """
     return {v: v.averaged_as for v in tasks if v.averaged_as and benchmark in v.benchmarks}
 
 

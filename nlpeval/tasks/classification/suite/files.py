@@ -66,7 +66,10 @@ def _sorted_by_task(given: Sequence[Data], notices: list[Notice], *, is_gold: bo
             elif is_wanted and is_gold and (variant := _variant_by_content(file)):
                 by_content.setdefault(variant, []).append(file)
             elif is_wanted:
-                statement = "it was not scored. Name it after its task, as in CoLA.tsv."
+                statement = (
+                    "it was not scored, because its task is unknown. Name the file after its task, "
+                    "as in CoLA.tsv."
+                )
                 notices.append(warning_about(file.name, "unknown-task", statement))
     return by_content | by_name
 

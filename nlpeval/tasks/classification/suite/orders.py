@@ -32,8 +32,9 @@ def orders_by_task(words: Sequence[str], system: str | None = None) -> Orders:
                 found[variant] = order
         if not found:
             raise InputError(
-                f"Labels differ by task, and no task has the classes {listed(rest, 6)}. List a "
-                "task's classes, as in positive,negative, or start with its name, as in rte:1,0.",
+                f"The label order lists {listed(rest, 6)}, but no task has those classes. Classes "
+                "differ by task, so list one task's class names, as in “positive,negative”, or "
+                "put the task's name first, as in “rte:1,0”.",
                 SetOption(LABELS.name, system=system),
             )
         (specific if name else general).update(found)

@@ -102,7 +102,8 @@ def _calibration(focus: _Focus) -> list[Section]:
     system = focus.system
     title = f"Calibration of {system.name}"
     if system.confidence is None:
-        return [Section(title=title, answer=f"{system.name} has no probabilities.")]
+        answer = f"{system.name} gives no probabilities, so its calibration cannot be measured."
+        return [Section(title=title, answer=answer)]
     if not len(rows := focus.rows[~np.isnan(system.confidence[focus.rows])]):
         return [Section(title=title, note=_NO_EXAMPLE)]
     confidence, accuracy = 100 * system.confidence, system.measures["accuracy"]
@@ -139,8 +140,8 @@ def _scatter(focus: _Focus) -> list[Section]:
     bias, texts = errors[rows].mean(), [evaluation.inputs[row] for row in rows]
     x, y = gold[rows].tolist(), predicted[rows].tolist()
     answer = (
-        f"{system.name} is off by {abs(errors[rows]).mean():.2f} on average, and its mean is "
-        f"{abs(bias):.2f} too {'high' if bias > 0 else 'low'}."
+        f"{system.name} has a mean absolute error of {abs(errors[rows]).mean():.2f}. Its mean "
+        f"prediction is {abs(bias):.2f} {'above' if bias > 0 else 'below'} the mean gold score."
     )
     chart = partial(scatter, x, y, "gold", system.name, texts, focus.shade(system))
     links = [ViewLink((Condition.row(row),)) for row in rows.tolist()]

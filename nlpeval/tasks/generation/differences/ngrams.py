@@ -45,7 +45,10 @@ def ngrams_section(focus: Focus[GenerationEvaluation]) -> Section:
             links.append(ViewLink((Condition(NGRAM_FILTERS[order], Relation.EQUALS, gram),), label))
     return Section(
         title=f"{order}-grams that {rival.name} or {baseline.name} matches more often",
-        answer=f"{rival.name} and {baseline.name} differ most in matching these {order}-grams.",
+        answer=(
+            f"These are the {order}-grams of the references whose number of matches differs most "
+            f"between {rival.name} and {baseline.name}."
+        ),
         table=pd.DataFrame(rows, columns=["n-gram", "more often in", "there", "in the other"]),
         links=links,
         choices=[choice],

@@ -69,9 +69,9 @@ class Alignment:
     """The pairs of corresponding tokens in an output and a reference.
 
     Attributes:
-        in_place: The pairs that are in the same order in both texts, each with the repair that
-            makes its tokens equal, if they differ.
-        moved: The same for the other pairs.
+        in_place: The pairs that are in the same order in both texts. Each maps to the editing step
+            that makes its two tokens equal, or to `None` if they are equal already.
+        moved: The same for the pairs that are out of order.
     """
 
     def __init__(self, output: str, reference: str, lang: str) -> None:
@@ -169,7 +169,10 @@ def _pop_nearest(ascending: list[int], target: float) -> int:
 
 
 def _common_subsequence(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[Pair]:
-    """Yield the indices of a common subsequence. It is the longest if both fit in one block."""
+    """Yield the index pairs of a longest common subsequence.
+
+    Sequences of over `_BLOCK` items are aligned piece by piece, so the result may be shorter.
+    """
     i = j = 0
     while i < len(ours) and j < len(theirs):
         blocks = LCSseq.editops(ours[i : i + _BLOCK], theirs[j : j + _BLOCK]).as_matching_blocks()

@@ -143,13 +143,13 @@ def _repeats(text: Text, stretch: range) -> list[int]:
 
 
 def _with_marks(text: Text, stretch: range, of_words: _Steps, opposite: _Steps) -> _Steps:
-    """Return the editing step of each token in a span. Punctuation takes the adjacent word's.
+    """Return the editing step of each token in a span, giving punctuation an adjacent word's step.
 
     Args:
         text: The output or the reference.
-        stretch: Its tokens between two pairs.
-        of_words: The repairs of the words among them.
-        opposite: The same in the other text, for a stretch that has only marks.
+        stretch: The span, as the indices of the tokens between two aligned tokens.
+        of_words: The editing step of each word in the span.
+        opposite: The same for the other text's span. It is used if this span has only punctuation.
     """
     nearest = of_words or opposite
     step, steps = nearest[min(nearest)] if nearest else Step.PUNCTUATION, {}

@@ -54,7 +54,7 @@ class _Repairer:
         self._cache = Cache(MOST_SETS + 1)
 
     def repairs(self, metric: str) -> list[Repair]:
-        """Return each type of error with its rows and fixed scores, if the metric supports this."""
+        """Return each type of error with its rows and the score once fixed, if it can be found."""
         if (spec := repairable_spec(self._evaluation, metric)) is None:
             return []
         repaired, repairs = self._cache.call(self._repair_outputs), []

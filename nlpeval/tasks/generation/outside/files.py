@@ -142,8 +142,11 @@ def _check_texts(scores: Table, system: SystemOutputs, dataset: Dataset) -> Tabl
     rows = zip(dataset.ids, texts, cleaned, as_written, strict=True)
     if not (differing := [name for name, scored, *outputs in rows if scored not in outputs]):
         return scores
-    statement = f"it scores other texts than those of {system.name}. Score these outputs again."
-    evidence = f"{len(differing):,} of {len(texts):,}: {listed(differing, 3)}"
+    statement = (
+        f"its scores were computed on other texts than those of {system.name}. Run the other "
+        "tool again on this system's outputs."
+    )
+    evidence = f"{len(differing):,} of {len(texts):,} differ: {listed(differing, 3)}"
     return scores.asking("stale-scores", statement, evidence=evidence)
 
 

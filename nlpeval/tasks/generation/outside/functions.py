@@ -115,8 +115,9 @@ def _arguments(
             arguments[key] = list(columns[column])
         elif is_required:
             raise InputError(
-                f"There is nothing to pass to {name} as {quoted(key)}. A metric function can take "
-                "candidate and, if the data has them, reference, references and source."
+                f"There is nothing to pass to {name} as {quoted(key)}. A metric function can have "
+                "the parameter “candidate”. It can also have “reference”, “references” and "
+                "“source”, but only if the data has those texts."
             )
     return arguments
 

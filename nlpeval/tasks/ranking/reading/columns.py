@@ -65,7 +65,10 @@ def _require(table: Table, *roles: Role) -> Table:
 
 
 def _assign_ids(sample: Table, grades: Grades) -> Table:
-    """Use the usual query and document columns, unless only other columns match the qrels."""
+    """Find a run's query and document columns.
+
+    The usual columns are used, unless their ids are not in the qrels and other columns' ids are.
+    """
     if not sample.has_header:
         usual = {QUERY: field(1), DOCUMENT: field(3 if _has_q0_field(sample) else 2)}
         for role, column in usual.items():

@@ -77,7 +77,7 @@ class LoggedRow:
 
     @property
     def extracted(self) -> dict[str, str]:
-        """The answers that differ from the output that they were extracted from."""
+        """The answers that were extracted from the output, except any that equal all of it."""
         if self.output is None:
             return {}
         output = self.output.strip().lower()
@@ -112,11 +112,12 @@ class PairedRows:
 
 
 def pair_rows(dataset: Dataset, logged: Collection[str], asked: Sequence[str]) -> PairedRows:
-    """Return every system's rows. A row that a system lacks has the example but no scores.
+    """Return every system's row for every example. A missing row is filled in, with no scores.
 
     Args:
         dataset: What the pipeline read.
-        logged: The owners of the systems that a harness logged. The others are plain tables.
+        logged: The `owner` names of the systems that were read from a harness's logs. The other
+            systems were read from plain tables.
         asked: The metrics that the user chose. In a table, these can be any columns of numbers.
     """
     rows = {}

@@ -27,7 +27,10 @@ class SampleRows(NamedTuple):
 
 
 def one_row_per_sample(table: Table) -> Table:
-    """If a row's score is a list, give each item a row. Lists of the same length are split too."""
+    """Split each row whose score is a list into one row for each sample.
+
+    Any other column that holds lists of the same lengths, such as the outputs, is split too.
+    """
 
     def sizes_in(name: str) -> list[int]:
         return [len(c) if isinstance(c, list) else 0 for c in map(unpacked, table.columns[name])]
@@ -94,7 +97,10 @@ def one_row_per_example(table: Table) -> Table:
 
 
 def _splitting_column(table: Table, groups: Sequence[Sequence[int]]) -> str | None:
-    """Return a column that may name systems, because its few values never repeat in an example."""
+    """Return a column that may hold the systems' names, or `None`.
+
+    It must have few distinct values, and a different value in each of the rows of one example.
+    """
     largest = max(map(len, groups))
     for name in table.free_columns():
         values = table.keys([name])

@@ -191,7 +191,7 @@ def _split_name(column: str) -> tuple[str, str]:
 
 
 def _systems_of(columns: Sequence[str]) -> tuple[str, list[str]]:
-    """Return the metric that all these columns' names end or start with, if any, and the systems.
+    """Split these columns' names into the metric that they share, if any, and the systems' names.
 
     >>> _systems_of(["big_acc", "small_acc"]), _systems_of(["judge_big", "judge_t5_small"])
     (('acc', ['big', 'small']), ('judge', ['big', 't5_small']))

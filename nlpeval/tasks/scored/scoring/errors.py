@@ -64,7 +64,7 @@ def output_errors(rows: Sequence[LoggedRow], is_right: Mask, metric: str) -> dic
 
 
 def _option_errors(rows: Sequence[LoggedRow]) -> dict[str, ErrorType]:
-    """Return a type of error for each option that many examples offer, such as a class or "A"."""
+    """Return an error type “wrongly chose X” for each choice X that many of the questions have."""
     offered = Counter(text for row in rows for text, _ in row.choices).most_common(_MOST_OPTIONS)
     description = "The model chose this option where another one is right."
     return {

@@ -122,7 +122,7 @@ def _identities(table: Table) -> Sequence[str]:
 
 
 def _documents(paired: PairedRows, clusters: Mapping[str, str]) -> Documents:
-    """Group the rows by the field that each subtask's log clusters its standard error on."""
+    """Group the rows for resampling, by the field that the log's clustered standard error uses."""
     pairs = zip(paired.subtasks, paired.first, strict=True)
     names = [
         (name, row.fields.get(clusters[name])) if name in clusters else None for name, row in pairs

@@ -46,7 +46,8 @@ class LoggedMeasure(NamedTuple):
 
     Attributes:
         measure: The measure.
-        perfect: Scores outputs that are all right, if a best score is known.
+        perfect: Returns the measure as if every output were right, or `None` if the metric has no
+            known best score.
         repairs: Finds the errors, if the metric has types of error of its own.
     """
 
@@ -141,9 +142,10 @@ def _by_aggregation(
     report: HarnessReport,
     custom: Collection[ScoreKey],
 ) -> Iterator[tuple[str, str, str, Mask]]:
-    """Yield each metric with a key, its aggregation, and a systems × rows mask of its values.
+    """Yield each metric's name, key and aggregation, and a systems × rows mask of who logged it.
 
-    If subtasks aggregate one metric differently, as binary and weighted F1, each way gets a key.
+    Subtasks may aggregate one metric in different ways, such as binary F1 and weighted F1. The
+    metric is then yielded once for each way, under a different key.
     """
     for metric in metrics:
         has = np.array([[metric in row.scores for row in rows] for rows in paired.rows.values()])
@@ -202,7 +204,10 @@ def _left_out_notices(unshared: list[str], unknown: list[str], gaps: list[str]) 
         message = f"Metrics that only some systems have were left out: {listed(unshared)}."
         yield Notice("unshared-metrics", message)
     if unknown:
-        message = f"Metrics that need the task's own code were left out: {listed(unknown)}."
+        message = (
+            "Some metrics were left out, because the harness computes them with the task's own "
+            f"code, which nlpeval does not run: {listed(unknown)}."
+        )
         yield warning("unknown-metrics", message)
     if gaps:
         message = (

@@ -53,7 +53,10 @@ class TotalsCheck:
             else:
                 differing.append(f"{metric} on {name} is {ours:.4f}, not {theirs:.4f}")
         if differing:
-            statement = "its rows do not give the reported score. The log may be incomplete."
+            statement = (
+                "the score recomputed from the logged rows differs from the one that the harness "
+                "reported. The log may be incomplete."
+            )
             code, evidence = "differs-from-reported", listed(differing)
             self.notices.append(warning_about(system, code, statement, evidence=evidence))
         if absent:
