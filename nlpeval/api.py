@@ -699,8 +699,9 @@ def compare(
             each row. Systems are named after their models, unless you give a dict by name.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
             Repeated samples also have `"pass@K"` and `"pass^K"`.
-        human: A column with people's scores for a random sample of the rows. The first metric is
-            then `human`: an estimate of people's score on all rows, helped by the judge's scores.
+        human: A column of human ratings for a random sample of the rows. They are combined with
+            an automatic judge's scores on all rows, to estimate the mean human rating. That
+            estimate becomes the first metric, named `human`.
         columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.
             Use a dict by system name to choose for each system separately.
         rename: A dict from old to new names, for systems that share a folder or a table.

@@ -61,8 +61,8 @@ def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
     if places := [place for place, texts in enumerate(references) if len(texts) < most]:
         message = (
             f"Some segments have fewer references than others ({_segments(places)}). Blank "
-            "references were ignored. sacrebleu's command line would count them as having "
-            "length 0."
+            "references were ignored. sacrebleu's command line would count them as references of "
+            "length 0, so its score may differ."
         )
         yield Notice("absent-references", message)
 
@@ -88,7 +88,7 @@ def _mismatched_quotes(systems: _Systems, references: Sequence[str]) -> Iterator
         if len(places) > _QUOTES_SHARE * len(texts):
             message = (
                 "the outputs and the references use different quotation marks, curly and straight. "
-                "These count as different tokens."
+                "Curly and straight quotes do not match each other, which can lower the score."
             )
             yield notice_about(
                 name, "quote-style", message, evidence=counted(len(places), "segment")

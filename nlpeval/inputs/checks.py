@@ -70,7 +70,7 @@ def pairing_notices(
     """
     if shift := test.shift():
         first, last, home = shift.rows[0], shift.rows[-1], shift.rows[0] + shift.by
-        evidence = f"ids {ids[first]} to {ids[last]}; {ids[first]} matches {ids[home]}"
+        evidence = f"ids {ids[first]} to {ids[last]}; for example, {ids[first]} matches {ids[home]}"
         statement = (
             "some outputs match a neighbouring gold row better than their own. Look for a missing "
             "or an extra line."
@@ -85,10 +85,11 @@ def pairing_notices(
     elif strays := test.strays():
         row, home = next(iter(strays.items()))
         statement = (
-            "the rows are in a different order from the gold data. Sort both files alike, or add "
-            "ids."
+            "the rows are in a different order from the gold data. Put both files in the same "
+            "order, or add ids."
         )
-        yield question(name, codes[0], statement, evidence=f"id {ids[row]} matches {ids[home]}")
+        evidence = f"for example, the output in row {ids[row]} matches gold row {ids[home]}"
+        yield question(name, codes[0], statement, evidence=evidence)
     elif len(ids) >= _MIN_ROWS_FOR_CHANCE[paired_by] and test.is_at_chance:
         statement = (
             "its rows match the gold data no better than shuffled rows would. Unless the system is "
@@ -115,12 +116,13 @@ def _unknown_rows(joined: Joined) -> Iterator[Notice]:
     name, code, key = joined.table.name, "unknown-ids", joined.match.other
     if not (unknown := taken(key.values, joined.unknown_rows, "")):
         return
-    count = f"{len(unknown):,}: {listed(unknown, 3)}"
     if key.row_numbers and len(key.values) > len(joined.rows) and not joined.match.is_informative:
-        statement = f"it has more numbered rows than the gold data. {_CHECK_THE_SPLIT}"
-        yield question(name, code, statement, as_given="Ignore the extra rows", evidence=count)
+        statement = f"it has more rows than the gold data. {_CHECK_THE_SPLIT}"
+        extra = f"{counted(len(unknown), 'extra row')}: {listed(unknown, 3)}"
+        yield question(name, code, statement, as_given="Ignore the extra rows", evidence=extra)
     else:
         statement = "ids that are not in the gold data were ignored."
+        count = f"{len(unknown):,}: {listed(unknown, 3)}"
         yield notice_about(name, code, statement, evidence=count)
 
 
@@ -152,7 +154,10 @@ def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterato
         inputs = taken(gold.values[name], outputs, "")
         in_gold = sum(map(contains, (str(answers[row]) for row in outputs), inputs))
         if all(map(contains, map(str, outputs.values()), inputs)) and 2 * in_gold < len(inputs):
-            statement = f"every output repeats the {name}. Check the column, or remove the prompt."
+            statement = (
+                f"every output contains a copy of its {name}. Check that the right column was "
+                "read, or remove the prompt from the outputs."
+            )
             yield warning_about(system.name, "copies-input", statement)
 
 
@@ -251,8 +256,8 @@ def _other_gold(schema: Schema, gold: Table, table: Table, ids: Sequence[str]) -
         pairs = zip(ids, firsts, others, strict=False)
         if differing := [name for name, first, own in pairs if first and own and first != own]:
             statement = (
-                f"its {role.name} differs from that of {gold.name} in some rows. Run both systems "
-                "on the same data."
+                f"some rows have a different {role.name} here than in {gold.name}. Run both "
+                "systems on the same data."
             )
             evidence = f"{counted(len(differing), 'row')}: {listed(differing, 3)}"
             yield question(table.name, "other-documents", statement, evidence=evidence)

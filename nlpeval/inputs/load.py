@@ -63,7 +63,8 @@ def load_table(
         chosen: The columns that the user chose, by role.
         name: For messages about Python data, which has no name of its own.
         system: The name of the system that the data belongs to, if any.
-        may_be_lines: Whether a file has one text on each line, unless it is named like a table.
+        may_be_lines: Whether to read the file as plain text, with one text on each line. A file
+            with a table's extension, such as `.csv`, is still read as a table.
         adapters: For files that only this task reads. They are tried before the general formats.
     """
     if isinstance(data, Table):  # An adapter has read it from several files.

@@ -90,7 +90,11 @@ def _system_tables(
 
 
 def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Joined:
-    """Pair a system's rows with all gold rows, or with only those that have a gold value."""
+    """Pair a system's rows with the gold rows.
+
+    Some gold rows may not be scored (`unscored`), for example because they have no label. If the
+    system has exactly that many fewer rows, it is assumed to have skipped them.
+    """
     if are_same_rows(gold, table):
         return side_by_side(table)
     if unscored and len(table) == len(gold) - len(unscored):
@@ -113,7 +117,7 @@ def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Join
 def _scored_rows(
     schema: Schema, gold: Table, joins: Sequence[Joined], unscored: set[int]
 ) -> tuple[Table, Sequence[int]]:
-    """Return the gold table without the rows that are left out, and the rows that remain."""
+    """Drop the gold rows that are not scored. Return the table and the indices of the rest."""
     if len(unscored) == len(gold):
         raise gold.error(
             f"no row has a {schema.gold.name}. If this is a test set with hidden answers, use the "

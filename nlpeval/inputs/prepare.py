@@ -140,7 +140,8 @@ def _split(schema: Schema, table: Table) -> dict[str, Table]:
 def _by_columns(schema: Schema, table: Table) -> dict[str, Table]:
     """Split a table into one system for each column of outputs.
 
-    A detail column, such as the probabilities, goes only to the system that it is named after.
+    An accompanying column, such as the probabilities, is given only to the system whose name is in
+    the column's name.
     """
     are_one_list = schema.output.kind.is_list and schema.output.name in table.chosen
     if len(table.roles[schema.output.name]) < 2 or are_one_list:

@@ -50,11 +50,11 @@ def question(
 
 
 def ask(notices: Iterable[Notice], request: Request, readings: Sequence[FileReading] = ()) -> None:
-    """Raise an `InputError` for the first question that the request has not accepted.
+    """Raise an `InputError` that asks the user the first unanswered question about the input.
 
-    Accepting a question's code accepts it for every file, so all questions with that code are asked
-    together. If the question is about a column, the error includes the item of `readings` that
-    describes how that file was read.
+    A question counts as answered if its code is in the request's `accept` option. That option
+    applies to every file, so all questions with the same code are asked together. If the question
+    is about a column, the error includes that file's record from `readings`.
     """
     accepted = request.get(ACCEPT)
     pending = [each for each in notices if each.choices and each.code not in accepted]

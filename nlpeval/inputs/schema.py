@@ -27,8 +27,9 @@ class Schema:
         gold_slot: Holds the gold data. Further files in it add to each row's list of gold values.
         output_slot: Holds each system's outputs.
         gold: The role of the ground truth.
-        output: The role of a system's output. Several columns with this role are read as several
-            systems, unless each output is a list and the user chose the columns.
+        output: The role of a system's output. If several columns have this role, each is read as a
+            separate system. The exception is a task whose output is a list, such as key phrases:
+            several columns that the user chose are then joined into one system's list.
         id: Identifies a row in any of the files.
         inputs: Other columns of the gold data, such as the question.
         details: Other columns of a system's file, such as its probabilities.
@@ -39,12 +40,15 @@ class Schema:
         find_outputs: Given a system's table and the gold values, assigns roles to columns that can
             only be recognised from the gold values, such as a probability column for each class.
         has_system_column: Whether a `system` column can split a table's rows into systems.
-        split_columns: Splits a table into systems by columns other than the outputs, if it can.
+        split_columns: A function for tables that have one column per system of something other
+            than outputs, such as scores. It returns a table for each system, or `{}` if the table
+            is not laid out that way.
         merge_repeats: Merges a system's rows for one example, once its outputs are cleaned.
         not_features: A pattern for the names of columns that should not become features.
         first_row_number: The id of the first row, where the data has no ids.
-        trusts_ids: Whether only id columns identify rows. If so, a table with ids is paired by them
-            alone, and no other column that pairs the rows is shown as their id.
+        trusts_ids: If true, a table that has an id column is always joined on that column. If
+            false, any shared column, such as the question, may be used instead, and may be shown
+            as the id of rows that have none.
         missing: What happens to a row that a system has no output for. "blank" gives it the output
             `None`, with a warning. "ask" asks the user first. "subset" is like "blank", but if most
             rows have no output from any system, those rows are left out. "unscored" is like "blank"

@@ -19,7 +19,10 @@ from nlpeval.utils.wording import listed
 def with_further_files(
     schema: Schema, gold: Table, further: Sequence[Table], request: Request
 ) -> tuple[Table, list[Table]]:
-    """Add more references and any files of inputs to the gold table. Return their tables too."""
+    """Join extra reference files and input files, such as source texts, to the gold table.
+
+    Return the new gold table, and the table of each file that was joined.
+    """
     role, sides = schema.gold.name, []
     for table in further:
         joined = join(gold, table, table.roles[role])
@@ -43,7 +46,10 @@ def with_further_files(
 def with_detail_files(
     schema: Schema, gold: Table, system: SystemOutputs, request: Request
 ) -> tuple[SystemOutputs, list[Table]]:
-    """Add a system's extra files, such as no-answer scores. Return their tables too."""
+    """Join a system's extra files, such as its no-answer scores, to its outputs.
+
+    Return the updated system, and the table of each file that was joined.
+    """
     sides = []
     for slot, role in schema.detail_files.items():
         if (owner := request.system(system.owner)) and owner.files_in(slot):

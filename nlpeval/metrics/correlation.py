@@ -89,7 +89,10 @@ def _ranks(weights: Floats, values: Floats) -> Floats:
 
 
 def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
-    """Pool the statistics for Spearman, ranking the rows again under each set of weights."""
+    """Return the weighted sums that Spearman's correlation is computed from.
+
+    Each row of `weights` is one resample of the data, and the ranks are recomputed for each.
+    """
     if 0 < (is_counted := stats[:, 0] > 0).sum() < len(stats):  # Skip other test sets' rows.
         weights, stats = weights[:, is_counted], stats[is_counted]
     weights = weights * stats[:, 0]

@@ -75,7 +75,10 @@ def explain_sentence(
     reference_numbers: Sequence[int] = (),
     others: Sequence[str] | None = None,
 ) -> Explanation:
-    """Explain one system's candidate in a corpus of one segment, and check the tokenizer."""
+    """Explain one system's score on a corpus that has only one segment.
+
+    The explanation includes a notice if the tokenizer does not suit the text's writing system.
+    """
     widened = with_other_references(spec, corpus, others)
     explanation = explain_segment(spec, widened, system, 0, reference_numbers)
     notices = merge_notices([*explanation.notices, *check_script(corpus, [spec])])

@@ -77,9 +77,10 @@ def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
 
 
 def is_error_score(name: str, values: ArrayLike) -> bool:
-    """Return whether lower is better by default: the score is named like an error.
+    """Guess whether lower is better for a score, from a name such as `MetricX` or `mqm`.
 
-    An error whose mean is negative has been negated, as WMT does with MQM, so higher is better.
+    If the name suggests an error but the mean is negative, higher is better: the scores have
+    already been negated, as WMT does with MQM.
 
     >>> is_error_score("MetricX-24", [2, 5]), is_error_score("mqm", [0, -5])
     (True, False)

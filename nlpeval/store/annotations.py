@@ -72,8 +72,8 @@ def _normalised(tag: Tag) -> Tag:
 def rename_system(connection: Connection, analysis_id: str, old: str, new: str) -> None:
     """Move a system's tags to its new name.
 
-    A removed system may have left tags under the new name. They move to the old name, so the two
-    sets never mix, and calling this again restores both.
+    The new name may still have tags from a system that was removed. Those are moved to the old
+    name. Because the two sets of tags are swapped, they never mix, and Undo can swap them back.
     """
     old, new, spare = as_text(old), as_text(new), secrets.token_hex()
     sql = "UPDATE tags SET system = ? WHERE analysis = ? AND system = ?"

@@ -14,7 +14,10 @@ CaseFields = Mapping[str, Sequence[str]]  # What `Case.fields` returns.
 
 @dataclass(frozen=True)
 class CaseStore:
-    """One user's failure cases. A case under the key of a bundled case is an edit of that case."""
+    """Stores the failure cases (examples where a metric goes wrong) that one user has written.
+
+    If a stored case has the key of a case that ships with nlpeval, it is the user's edited version.
+    """
 
     database: Database
     limit: float | None  # See `quota.enforce`.

@@ -137,7 +137,10 @@ class Database:
                 self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # A disk may compress zeros.
 
     def _exists(self) -> bool:
-        """Return whether there is a database. SQLite would take an empty file for a new one."""
+        """Return whether the database file exists, and raise an error if it is empty.
+
+        An empty file is damaged, but SQLite would silently use it as a new database.
+        """
         exists = os.path.isfile(self._path)
         if exists and self._path.stat().st_size == 0:
             raise self._damaged("the file is empty")

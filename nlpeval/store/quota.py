@@ -60,8 +60,9 @@ def enforce(
     if after > allowed * _ANALYSIS_SHARE:
         megabytes = limit * _ANALYSIS_SHARE / 10**6
         raise StoreFull(
-            f"This change was not saved: on this server an analysis may take {megabytes:,g} MB, "
-            "counting files that were removed from it. Start a new analysis, or use smaller files."
+            f"This change was not saved: on this server an analysis may take {megabytes:,g} MB "
+            "at most, and files that you removed from it still count. Start a new analysis, or use "
+            "smaller files."
         )
     if bytes_used(connection) > allowed:
         raise StoreFull(

@@ -47,7 +47,10 @@ def script(path: str) -> Path:
 
 
 def page(path: str) -> st.Page:
-    """Return Streamlit's page for a path. A page without a script shows its tasks."""
+    """Return the `st.Page` for a URL path.
+
+    It runs the path's script in `pages/`. If there is none, it shows the standard analysis page.
+    """
     content = script(path) if script(path).exists() else partial(task_page, path)
     return st.Page(content, title=page_names()[path], url_path=path, default=path == HOME)
 

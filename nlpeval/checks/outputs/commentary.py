@@ -112,7 +112,10 @@ def _colons(text: str) -> int:
 
 
 def _replaces(output: str, references: Sequence[str]) -> bool:
-    """Return whether the output is a finished text about something other than its references."""
+    """Return whether the output ends like a sentence and is unrelated to its references.
+
+    A refusal like this replaces the answer, instead of coming before it.
+    """
     return ends_a_sentence(output) and not _is_related(output, references)
 
 

@@ -136,7 +136,10 @@ def _word_counts(texts: Sequence[str]) -> Counter[str]:
 
 
 def _foreign_words(references: Counter[str], sources: Counter[str]) -> frozenset[str]:
-    """Return the words of the sources, and of English, that the references rarely have."""
+    """Return words whose presence suggests that an output is in the wrong language.
+
+    They are the source words and English function words that are rare in the references.
+    """
     total, english = max(1, references.total()), closed_classes("en").function
     scale = _SOURCE_RATIO * sources.total() / total
     foreign = {word for word, count in sources.items() if count > scale * references[word]}

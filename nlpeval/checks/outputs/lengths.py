@@ -99,7 +99,7 @@ class Lengths:
 
 
 def _spread(ratios: Floats) -> float:
-    """Return a robust estimate of the standard deviation of the ratios' logarithms."""
+    """Return how much the length ratios vary, as a robust standard deviation of their logs."""
     if len(ratios) < _ENOUGH_ROWS:
         return 0
     logs = np.log(ratios)

@@ -31,8 +31,8 @@ def is_looping(output: str, given: str) -> bool:
 def _repetitions(text: str) -> Iterator[tuple[int, int]]:
     """Yield the number of repeats and the total length of each stretch of repeated text.
 
-    The distance to the next occurrence of a short probe gives the length of the repeated unit. This
-    is many times faster than a regular expression.
+    It takes a short substring and finds its next occurrence. The distance between the two is the
+    length of the part that repeats. This is many times faster than a regular expression.
     """
     text, end = f"{text.lower()} ", 0
     for start in range(0, len(text) - 2 * _PROBE, _STRIDE):

@@ -75,7 +75,10 @@ class ExportAdapter:
         return table.with_role(gold.name, gold_column).with_role(output.name, *names.values())
 
     def _output_columns(self, table: Table) -> dict[str, str]:
-        """Map each output column to its new name, which is the system's if there are several."""
+        """Find an exported table's output columns, and map each to its new name.
+
+        If the table has several systems, a column's new name is its system's name.
+        """
         names, (_, gold), (_, output) = list(table.columns), self.gold, self.output
         if "id" not in names or gold not in names:
             return {}

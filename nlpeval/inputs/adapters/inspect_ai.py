@@ -87,8 +87,9 @@ def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
     Args:
         source: The log's file.
         log: Its content, from `open_log`.
-        reported: The metrics that Inspect averaged. Any other scorer is a metric only if it gave
-            a number or a known grade, because it may just assign categories.
+        reported: The scorers for which Inspect reported a mean. These always become metrics.
+            Another scorer becomes a metric only if it gave a number or a known grade, because some
+            scorers only put samples into categories.
     """
     rows: dict[str, Json] = {}
     epochs: dict[str, dict[int, Scores]] = {}

@@ -41,7 +41,10 @@ def read_samples(source: Source, subtask: str, filters: Sequence[str]) -> Table:
             possible = [sample["filter"]] if "filter" in sample else filters or [_NO_FILTER]
             if not (unseen := [each for each in possible if each not in row["answers"]]):
                 problem = f"the document {quoted(name)} is logged twice."
-                advice = "If the task has several filters, add the results file, which names them."
+                advice = (
+                    "If the task has several filters, also give the harness's results file, so "
+                    "that the filters can be told apart."
+                )
                 raise source.error(f"{problem} {advice}", number)
             row["scores"] |= _scores(sample, unseen[0])
             row["answers"][unseen[0]] = _first_text(sample["filtered_resps"])

@@ -80,7 +80,8 @@ def from_battles(table: Table) -> Table:
             if winner.lower() in names:
                 return value
         if winner.lower() not in (*_DRAWS, "error", ""):
-            raise table.error(f"the winner {quoted(winner)} is neither model, nor “tie”.", row)
+            problem = f"the winner {quoted(winner)} names neither model in this row."
+            raise table.error(f"{problem} Write one of the two models' names, or “tie”.", row)
         return "0.5" if winner.lower() in _DRAWS else ""
 
     shares = [{share(row, verdict) for verdict in verdicts} for row in range(len(table))]

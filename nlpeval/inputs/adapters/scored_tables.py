@@ -39,7 +39,7 @@ def from_helm(table: Table) -> Table:
     if not has_columns(table, "instance_id train_trial_index stats"):
         return table
     perturbed = (row for row, cell in enumerate(table.column("perturbation")) if cell)
-    table = table.without(perturbed, "a perturbation")
+    table = table.without(perturbed, "an input that HELM perturbed")
     records: dict[str, dict[str, Any]] = {}
     lines, scores = dict[str, int](), dict[str, None]()
     for row, key in enumerate(table.keys(["instance_id", "train_trial_index"])):

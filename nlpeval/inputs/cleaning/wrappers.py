@@ -73,7 +73,7 @@ def _report(table: Table, wrapper: _Wrapper) -> Table:
     if wrapper.is_from_the_file:
         statement, choice = f"every text has {wrapper.name}.", Alternative("Remove them", remedy)
         return table.asking(code, statement, choice, as_given="Score them as text")
-    statement = f"many outputs have {wrapper.name}, which was scored as text."
+    statement = f"many outputs have {wrapper.name}, which was scored as part of their text."
     return table.with_notices(warning_about(table.name, code, statement, remedy))
 
 
@@ -91,7 +91,7 @@ def _find(texts: Sequence[str], gold: Sequence[str]) -> _Wrapper | None:
         name = f"an id at the start, such as {quoted(ids[0].strip())}"
         return _Wrapper(name, lambda text: _after(_LINE_ID, text), is_from_the_file=True)
     if is_usual(_TAGGED.fullmatch):
-        return _Wrapper("tags or a code fence around them", _untagged)
+        return _Wrapper("an enclosing tag or code fence", _untagged)
     for pattern, spelling in ((_OPENING, r"\A{}"), (_ENDING, r"{}\Z")):
         affixes = [found[0].strip() for text in texts if (found := pattern.search(text))]
         affix = max(affixes, key=affixes.count, default="")

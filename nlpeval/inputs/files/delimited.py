@@ -30,7 +30,10 @@ def read_delimited(text: DecodedText, count_names: CountNames) -> Grid:
     height, width = content.count("\n") + 1, top[0].count(separator) + 1
     check_shape(text.source.name, height, width)
     if content.count(separator) > MAX_CELLS:
-        raise text.source.error(f"it has over {MAX_CELLS:,} cells. Keep only what is needed.")
+        raise text.source.error(
+            f"it has over {MAX_CELLS:,} cells, which is the limit. Remove the rows or columns that "
+            "you do not need."
+        )
     if _is_plain_grid(content, separator, height, width):  # Many times faster than `csv`.
         cells = content.replace("\n", separator).split(separator)
         columns = [cells[place::width] for place in range(width)]

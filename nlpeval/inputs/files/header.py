@@ -72,8 +72,9 @@ def _check_widths(table: Table, widths: Mapping[int, int]) -> None:
     for cells in list(table.columns.values())[width:]:
         if any(cells):
             raise table.error(
-                f"it has more fields than the first row's {width}. Put quotes around text that "
-                "holds the separator, and check the header's names.",
+                f"it has more fields than the first row, which has {width}. Put quotes "
+                "around any text that contains the separator, and check that the header names "
+                "every column.",
                 next(row for row, cell in enumerate(cells) if cell),
             )
 
@@ -112,7 +113,10 @@ def _starts_with_names(table: Table) -> bool:
 
 
 def _unnamed(number: str, cells: Sequence[str]) -> str:
-    """Name a column whose header is blank. Unless it holds sentences, it is a pandas index."""
+    """Return a name for a column whose header is blank.
+
+    A column of sentences is named by its number. Any other is taken to be a pandas index.
+    """
     return number if any(" " in cell for cell in cells[:SAMPLE_ROWS]) else INDEX
 
 
@@ -132,5 +136,5 @@ def _below_header(table: Table) -> Table:
     label, *figures = _row(body, -1) if len(body) else [""]
     is_total = _TOTAL.fullmatch(label) and firsts.count(label) == 1
     if is_total and all(not cell or as_number(cell) is not None for cell in figures):
-        return body.without([len(body) - 1], "a total")
+        return body.without([len(body) - 1], "column totals")
     return body

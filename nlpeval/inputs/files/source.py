@@ -95,8 +95,8 @@ class Source(File):
             return
         if unpacked > MAX_EXPANSION * self._stored_size:
             raise self.error(
-                f"it is too large: it unpacks to over {MAX_EXPANSION} times its size. If the file "
-                "is genuine, give it as an uncompressed text file."
+                f"it unpacks to over {MAX_EXPANSION} times its size, so it is too large to open "
+                "safely. If you trust the file, unpack it yourself and give it as a text file."
             )
 
     @contextmanager
@@ -147,4 +147,7 @@ def check_shape(name: str, rows: int, columns: int = 1) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(f"{name}: it has over {limit:,} {unit}. Keep only what is needed.")
+            raise InputError(
+                f"{name}: it has over {limit:,} {unit}, which is the limit. Remove the rows or "
+                "columns that you do not need."
+            )

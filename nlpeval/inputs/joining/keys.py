@@ -32,7 +32,10 @@ class Key:
 
     @cached_property
     def row_numbers(self) -> Sequence[int] | None:
-        """The values counted from 0, if they number the rows from 0 or from 1 in any order."""
+        """The values as 0-based row numbers, or `None` if they are not row numbers.
+
+        They must be 0 to n − 1, or 1 to n, in any order.
+        """
         if self.is_counter:
             return range(len(self.values))
         start = 0 if "0" in self.distinct else 1
@@ -196,10 +199,11 @@ def _keys(table: Table, skip: Collection[str], *, may_repeat: bool) -> Iterator[
 
 
 def _in_order(gold: Key, other: Key) -> Match:
-    """Return a match that pairs the nth occurrence of a value with its nth in the other table.
+    """Return a match on two keys whose values may repeat, pairing the repeats in order.
 
-    Repeated ids are not paired like this, and cause an error later, unless they are texts of
-    several words and the gold data has repeats too.
+    The second occurrence of a value in one table is paired with its second occurrence in the other,
+    and so on. In an id column, a repeat is usually a mistake, so it is left in place to raise an
+    error later. The exception is ids that are whole texts and also repeat in the gold data.
     """
     is_ambiguous = other.is_id and len(gold.distinct) == len(gold.values)
     return Match(gold.numbered, other if is_ambiguous else other.numbered)
@@ -232,10 +236,10 @@ def _by_row_numbers(gold_keys: Sequence[Key], own_keys: Sequence[Key]) -> Iterat
 
 
 def _by_place_in_gold(gold: Table, positions: Key, own_keys: Sequence[Key]) -> Iterator[Match]:
-    """Yield the matches in which a key gives each row's position in the gold table.
+    """Yield the matches that read a column's values as row positions in the gold table.
 
-    A pandas index does that even if rows were dropped. So do ids such as `request-7`, if the gold
-    rows have no ids of their own.
+    A pandas index holds such positions, even after some rows were dropped. Ids such as `request-7`
+    are also read as positions, if the gold rows have no ids of their own.
     """
     for key in own_keys:
         if key.columns == (INDEX,) and INDEX not in gold.columns:

@@ -32,7 +32,7 @@ _SENTENCE = 25  # Characters. Shorter texts match other rows by chance.
 
 @dataclass(frozen=True)
 class Shift:
-    """A run of outputs that match the gold rows a few places away."""
+    """Consecutive outputs (`rows`) that match the gold rows `by` places further on or back."""
 
     rows: range
     by: int
@@ -103,7 +103,7 @@ class PairingTest:
 
     @property
     def agreement(self) -> float:
-        """The mean agreement of each output with its own gold row."""
+        """The mean similarity between each output and the gold value that it is paired with."""
         return float(self._own.mean())
 
     @property

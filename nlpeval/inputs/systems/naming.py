@@ -36,7 +36,11 @@ def is_path(text: str) -> bool:
 
 
 def by_system(data: Data, gold_ids: Callable[[], Sequence[str]] = tuple) -> dict[str, Data]:
-    """Name the systems in a list of files, or in a dict whose keys are not the gold ids."""
+    """Return each system's data, by the system's name.
+
+    Files are named after their paths. A dict is read as one entry for each system, unless its keys
+    are the gold rows' ids. Any other data is a single system.
+    """
     if isinstance(data, Mapping) and _holds_systems(data, gold_ids()):
         return {str(name): outputs for name, outputs in data.items()}
     items = data if are_files(data) else [data]
@@ -114,7 +118,11 @@ def owners_of(paths: Sequence[PurePosixPath], systems: SystemPaths) -> list[str 
 
 
 def named_owner(path: PurePosixPath, systems: SystemPaths) -> str | None:
-    """Find a file's system by the file's name, then by the files beside it, then by its folders."""
+    """Return the system that an extra file, such as a file of scores, belongs to, or `None`.
+
+    It looks first for a system's name in the file's name, then for a system whose outputs are in
+    the same folder, and then for a system's name in the names of the file's folders.
+    """
     names = {system: {system, stem(file) if file else system} for system, file in systems.items()}
 
     def named_in(text: str) -> list[str]:

@@ -79,7 +79,7 @@ def _no_such_system(
     )
     others = tuple(word for word in request.get(option) if word not in unknown)
     return InputError(
-        f"{option.label}: {quoted(unknown[0])} is not one of the systems in a table. {advice}",
+        f"{option.label}: {quoted(unknown[0])} does not name a system in your table. {advice}",
         SetOption(option.name, others),
     )
 

@@ -54,7 +54,10 @@ def run_groups(paths: Paths) -> dict[str, list[str]]:
 
 
 def _folders(path: PurePosixPath | None, name: str) -> tuple[str, ...]:
-    """Return the folders in a run's path, or none if the user named the run."""
+    """Return the folder names in a training run's path, without any seed or run number.
+
+    The result is empty if the run has a name that the user gave, and not one from its path.
+    """
     if path is None or not all(part in str(path) for part in name.split(".")):
         return ()
     return tuple(filter(None, map(without_run, path.parent.parts)))

@@ -51,7 +51,11 @@ def most(test: Callable[[Any], object], cells: Sequence[Any]) -> bool:
 
 
 def text_in(cell: Any) -> Any:
-    """Return a record's text, a chat's last reply or a list's first item; or else the cell."""
+    """Return the text in a cell that may hold nested data.
+
+    That is a record's text field, a chat's last reply, or a list's first item. A cell with no such
+    text is returned unchanged.
+    """
     if isinstance(cell, str):
         return cell
     if isinstance(cell, dict):
@@ -123,7 +127,8 @@ def _are_token_ids(cell: object) -> bool:
 def _checked(table: Table, column: str, texts: Sequence[Any]) -> Sequence[str]:
     if not are_texts(texts):
         row = next(row for row, text in enumerate(texts) if not isinstance(text, str))
-        raise table.error(f"{quoted(column)} holds a record with no text. Give a string.", row)
+        problem = f"the column {quoted(column)} holds a nested record with no text field."
+        raise table.error(f"{problem} Give the text as a string.", row)
     if max(map(len, texts)) > MAX_SEGMENT:
         row = next(row for row, text in enumerate(texts) if len(text) > MAX_SEGMENT)
         problem = f"{quoted(column)} is over {MAX_SEGMENT:,} characters long."
@@ -151,8 +156,8 @@ def _convert_numbers(parse: Callable[..., float | None], table: Table, column: s
     if None in numbers:
         row = numbers.index(None)
         cell = quoted(cells[row]) if cells[row] else "a blank"
-        problem = f"{cell} in {quoted(column)} is not a number. Write a number such as 8 or 0.8."
-        raise table.error(problem, row)
+        problem = f"{cell} in the column {quoted(column)} is not a number."
+        raise table.error(f"{problem} Write a number such as 8 or 0.8.", row)
     return numbers
 
 

@@ -122,7 +122,8 @@ def assign_roles(
             table = _with_only_fit(table, role, roles, other_roles, counterpart)
     for role in roles:
         if role.required and role.name in declined and not table.roles.get(role.unless):
-            raise _which_column(table, role, roles, f"it needs a {role.name} column.")
+            problem = f"a {quoted(role.name)} column is required, but none was chosen."
+            raise _which_column(table, role, roles, problem)
     return table
 
 
@@ -155,7 +156,10 @@ def _check_lists(table: Table, role: Role, column: str) -> Table:
     if not lists or most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
         return table
     first = Alternative("Take the first word", choosing(table, role, f"{column}.0"))
-    statement = f"{quoted(column)} holds lists of words. Is each list one text?"
+    statement = (
+        f"the column {quoted(column)} holds lists of words. Is each list the words of one text, or "
+        "several alternative answers?"
+    )
     return table.asking("token-lists", statement, first, as_given="Join the words")
 
 
@@ -185,7 +189,8 @@ def _chosen(table: Table, role: Role, roles: Sequence[Role]) -> list[str] | None
             return list(filter(None, found.values())) or None
         raise _which_column(table, role, roles, f"there is no column {quoted(absent[0])}.")
     if len(found) > 1 and not role.several and role.name != ID.name:
-        raise _which_column(table, role, roles, f"only one column can be its {role.name}.")
+        problem = f"only one column can be the {quoted(role.name)} column, but several were chosen."
+        raise _which_column(table, role, roles, problem)
     return list(filter(None, found.values()))
 
 
@@ -210,7 +215,8 @@ def _with_usual_name(table: Table, role: Role) -> Table:
 
 def ask_which_column(table: Table, role: Role, columns: Sequence[str]) -> Table:
     """Add a question to the table that asks the user which of these columns has the role."""
-    statement, as_given = f"several columns could be its {role.name}.", f"Use {quoted(columns[0])}"
+    statement = f"several columns could be used as the {quoted(role.name)} column."
+    as_given = f"Use {quoted(columns[0])}"
     others, evidence = _alternatives(table, role, columns[1:]), listed(map(quoted, columns))
     return table.asking("several-columns", statement, *others, as_given=as_given, evidence=evidence)
 
@@ -240,7 +246,7 @@ def _with_only_fit(
     reserved.update(*(table.roles.get(each.name, ()) for each in other_roles))
     if len(candidates := [name for name in candidates if name not in reserved] or candidates) == 1:
         return table.with_role(role.name, *candidates)
-    problem = f"it is not clear which column is the {role.name}."
+    problem = f"it is not clear which column holds the {role.name}."
     is_only_role = sum(each.required for each in roles) == 1
     if candidates and is_only_role and role.several and role.kind.is_list:  # Several references
         choices = _alternatives(table, role, candidates)

@@ -158,8 +158,8 @@ class Table:
     def without(self, rows: Iterable[int], reason: str, *, warning: str = "") -> "Table":
         """Return the table without these rows, and with a notice that counts them.
 
-        `reason` completes "rows with ...". If `warning` is given, the notice is a warning with that
-        code.
+        The notice says "rows with {reason} were left out". To make it a warning, pass the warning's
+        code as `warning`.
         """
         if not (dropped := sorted(rows)):
             return self
@@ -195,7 +195,7 @@ def _keys(cells: Sequence[Any]) -> Sequence[str]:
 
 
 def taken(cells: Sequence[T], rows: Iterable[int | None], blank: T) -> list[T]:
-    """Return the cells in these rows, with `blank` for each `None`."""
+    """Return the cells at these row indices. An index of `None` gives the value `blank`."""
     return [blank if row is None else cells[row] for row in rows]
 
 

@@ -38,7 +38,7 @@ _PHRASE = r"""(?:\banswer(?:\ to\ [\w ]{1,30}?)?[*"]*\ ?(?:is\b|(?:would|should|
 
 
 def _on_first_use(pattern: str) -> Callable[[], regex.Pattern[str]]:
-    """Return a function that compiles a pattern. Compiling all now would slow every command."""
+    """Return a function that compiles the pattern on its first call, to keep imports fast."""
     return cache(partial(regex.compile, pattern, _FLAGS))
 
 

@@ -90,7 +90,10 @@ def extracting_metric(problems: Sequence[Problem]) -> str | None:
 
 
 def with_extractions(problems: Sequence[Problem], subtasks: Sequence[Hashable]) -> list[Problem]:
-    """Set each problem's `extraction` to `number`, `choice` or `None`, by its subtask's answers."""
+    """Record on each problem what to extract from its outputs: `number`, `choice` or `None`.
+
+    This is decided once for each subtask, from the type of that subtask's gold answers.
+    """
     groups = rows_by_value(subtasks).items()
     metrics = {name: extracting_metric([problems[row] for row in rows]) for name, rows in groups}
     return [replace(p, extraction=metrics[n]) for p, n in zip(problems, subtasks, strict=True)]

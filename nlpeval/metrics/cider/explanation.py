@@ -84,7 +84,7 @@ def _marking(segment: Segment, texts: list[_Words], n: int, idf: cider.NgramWeig
 def _corpus_tables(
     segment: Segment, texts: list[_Words], idf: cider.NgramWeights
 ) -> Iterator[EvidenceTable]:
-    """Yield a table of the corpus's references, and one of the weights that they give."""
+    """Yield two tables: the corpus's references, and each n-gram's IDF weight in that corpus."""
     references, size = segment.corpus.references, len(segment.corpus.references)
     listed = list(enumerate(map(" | ".join, references[:_LISTED_SEGMENTS]), 1))
     title = (

@@ -59,13 +59,19 @@ def macro_f1_correction(totals: Floats) -> Floats:
 
 
 def _hits_and_rows(totals: Floats) -> tuple[Floats, Floats]:
-    """Return each class's correct rows, and the rows where it is the gold or predicted label."""
+    """Return two counts for each class: TP, and TP + FP + FN.
+
+    TP, FP and FN are its true positives, false positives and false negatives.
+    """
     hits, gold, predicted = np.split(totals, 3)
     return hits, gold + predicted - hits
 
 
 def _jackknife(hits: Floats, rows: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return how much a correct row and a wrong row change each class's F1, and its bias."""
+    """Return three leave-one-out (jackknife) estimates for each class's F1.
+
+    They are the change in F1 from one correct row, the change from one wrong row, and the bias.
+    """
     f1 = _f1(hits, rows)
     of_hit, of_miss = f1 - _f1(hits - 1, rows - 1), f1 - _f1(hits, rows - 1)
     return of_hit, of_miss, -(rows - 1) * ratio(hits * of_hit + (rows - hits) * of_miss, rows, 0)

@@ -72,7 +72,9 @@ def parsed(formula: str) -> ast.expr:
 
 
 def sum_of(terms: Sequence[str]) -> str:
-    """Write the sum of terms that contain only numbers. Terms after the eighth become one number.
+    """Join arithmetic expressions, such as "1 / 2", into one formula for their sum.
+
+    To keep it short, the terms after the eighth are added up and shown as one number.
 
     >>> sum_of(["1 / 2", "2 / 5"]), sum_of([])
     ('(1 / 2 + 2 / 5)', '0')

@@ -63,13 +63,19 @@ def _linkable(left: Sequence[str], right: Sequence[str], strengths: Strengths) -
         partners[word] += places[other]
     counts = np.array([len(partners[word]) for word in left])
     if counts.sum() > MAX_PAIRS:
-        raise InputError("A segment repeats its words too often to be aligned. Split the text.")
+        raise InputError(
+            "A segment repeats its words too often for them to be aligned with the reference's "
+            "words. Split the text into shorter segments."
+        )
     arrays = {word: np.array(sorted(of_word), np.intp) for word, of_word in partners.items()}
     return counts, np.concatenate([arrays[word] for word in left])
 
 
 def _word_ids(words: Sequence[str]) -> tuple[dict[str, int], Ints]:
-    """Number the distinct words from 1. Return the numbers, and the text as zero-padded numbers."""
+    """Return a number from 1 for each distinct word, and the text as an array of these numbers.
+
+    The array has zeros added at both ends.
+    """
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words), 1)}
     return numbers, np.array([*[0] * _MARGIN, *(numbers[word] for word in words), *[0] * _MARGIN])
 

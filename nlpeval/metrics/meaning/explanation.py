@@ -34,7 +34,11 @@ class _Shortfall(NamedTuple):
 
     @property
     def lost(self) -> float:
-        """The weight lost. Extra words only lower precision, and missing words only recall."""
+        """How much this word lowers the score, as its weight times the credit that it misses.
+
+        An extra word affects only precision, and a missing word only recall, so each counts in
+        part.
+        """
         sides = (1 - RECALL_SHARE) * bool(self.candidate) + RECALL_SHARE * bool(self.reference)
         return sides * self.weight * (1 - self.credit)
 

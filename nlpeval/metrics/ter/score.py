@@ -123,9 +123,10 @@ def _inflated_notice(edits: Ints, excess: Ints, lengths: Floats, is_inflated: Ma
     also = f" This also affects {counted(others, 'other system')}." if others else ""
     message = (
         f"The TER of {figure(score)} is at least {figure(too_much)} points too high. On "
-        f"{numbered('segment', segments.tolist())} it is {figure(there)}, although edits without "
-        f"any shifts would give {figure(plain)}. As in sacrebleu, TER's search misses matches that "
-        f"are over 25 tokens apart.{also} Split long texts into aligned sentences."
+        f"{numbered('segment', segments.tolist())} TER is {figure(there)}, but plain edit "
+        f"distance, which should never be lower, gives {figure(plain)}. The cause is that TER, "
+        f"as in sacrebleu, misses matching words that are over 25 tokens apart.{also} Split long "
+        "texts into aligned sentences."
     )
     return warning("ter-inflated", message)
 

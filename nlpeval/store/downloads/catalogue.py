@@ -136,7 +136,10 @@ def fetch(public: PublicSet, progress: Callable[[int, int], object] = lambda *_:
 
 def _manual_steps(public: PublicSet, failed: RemoteFile) -> str:
     """Return instructions for downloading by hand the files that are still needed."""
-    lines = ["You can set NLPEVAL_MIRROR, or download these files yourself and fetch again:"]
+    lines = [
+        "You can set NLPEVAL_MIRROR to the address of a mirror, or download these files yourself "
+        "and fetch again:"
+    ]
     for file in public.files:
         path = public.folder / file.name
         if file is failed or not path.exists():

@@ -125,7 +125,8 @@ def _explain(error: Exception) -> str:
         case _WrongContent():
             return str(error)
         case exceptions.HTTPError(response=response) if response is not None:
-            return f"the server answered HTTP {response.status_code}. Try later, or in a browser."
+            advice = "Try again later, or open the address in a browser."
+            return f"the server answered HTTP {response.status_code}. {advice}"
         case exceptions.SSLError():
             return "the secure connection failed. Put any custom certificate in REQUESTS_CA_BUNDLE."
         case exceptions.ProxyError():

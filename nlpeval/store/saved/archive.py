@@ -129,7 +129,10 @@ def check_settings(request: Request, task: Task[object]) -> None:
 
 
 def _is_within_limits(sizes: Sequence[int]) -> bool:
-    """Return whether files of these sizes fit. A file that is used twice counts twice."""
+    """Return whether files of these sizes are within a `.nlpeval` file's limits.
+
+    A file that the analysis uses twice counts twice.
+    """
     return len(sizes) < MAX_MEMBERS and sum(sizes) <= MAX_BYTES
 
 
@@ -156,9 +159,10 @@ def _short_name(request: Request, task: Task[object], slot: Slot, file: File) ->
 
 
 def _folders_above_runs(request: Request, slot: Slot) -> int:
-    """Count the leading folders that can be dropped from the output files' paths.
+    """Return how many leading folders to drop from the output files' paths when saving.
 
-    Training runs are grouped by their paths, so the last folder that all paths share must stay.
+    The folders that all the paths share are dropped, except the last. That one is kept because
+    folder names are used to group a system's training runs.
     """
     outputs = (data for system in request.systems for data in system.files_in(slot))
     folders = [_parts(data.name)[:-1] for data in outputs if isinstance(data, File)]

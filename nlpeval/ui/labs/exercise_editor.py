@@ -70,7 +70,10 @@ def editor(lab: LabState, *, score_width: int = 0) -> list[DeltaGenerator]:
 def text_row(
     kind: str, index: int, text: str, write: Callable[[str, int, str], None], *, focus: int
 ) -> DeltaGenerator:
-    """Show one text's name and box, and return their row. `focus` indexes the selected output."""
+    """Show a labelled text box, and return the container that holds it.
+
+    `focus` is the index of the selected output, whose label is highlighted.
+    """
     name, is_output = f"{_LABELS[kind]} {index + 1}", kind in (CANDIDATE, ANSWER)
     line = row(wrap=False, key=f"text-row-{kind}-{index}")
     tag = marks.tag(name, index if is_output else None)

@@ -14,9 +14,9 @@ from nlpeval.ui.state.workspace import Workspace
 
 
 def receive_annotations() -> None:
-    """Listen for changes, and tell the browser which are stored.
+    """Receive edits to tags and notes from the browser, and confirm the ones that were stored.
 
-    Call it after the page is drawn, so that the cards show a change before it is confirmed.
+    Call it after the page is drawn, so that the example cards show an edit before it is confirmed.
     """
     receipt = PageState.named("outbox")
     data = {"done": list(map(int, receipt.get_all("done"))), "problem": receipt.get("problem")}

@@ -91,7 +91,7 @@ class CaseState(PageState):
             self.linked = linked if key == LINKED else self.linked
         elif key := next(iter(query.get(CASE, ())), ""):
             if key not in (*self.cases, SUMMARY):
-                raise InputError("It names a case that does not exist here.")
+                raise InputError("The link names a failure case that does not exist here.")
             self.set(CASE, key)
 
     def open(self, key: str) -> None:
@@ -129,10 +129,10 @@ class CaseState(PageState):
             self.history.record(f"{verb} {quoted(case.name)}", partial(self._put, key, case))
 
     def _put(self, key: str | None, case: Case, replacing: Case | None = None) -> None:
-        """Store and open a case.
+        """Store a failure case under this key, and open it.
 
-        If another tab has stored a version other than `replacing` under this key, keep that version
-        too, and store this one under a new key.
+        `replacing` is the version that the user started editing. If another browser tab has changed
+        the case since, this one is stored under a new key, so that neither edit is lost.
         """
         if key is None or _stored_cases().get(key) not in (None, replacing, case):
             key = secrets.token_hex(4)

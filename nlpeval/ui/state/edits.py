@@ -23,7 +23,11 @@ T = TypeVar("T")
 def set_option(
     workspace: Workspace, option: Option[T], value: T, system: str | None = None
 ) -> None:
-    """Set an option for one system, or for all systems if that one has no files of its own."""
+    """Set an option for the named system, or for all systems if `system` is `None`.
+
+    Systems that were read from one shared file cannot have separate options, so naming one of them
+    also sets the option for all.
+    """
     set_for_each(workspace, option, {system: value})
 
 

@@ -146,9 +146,10 @@ class LabState(PageState):
         self._set_aside([*map(Exercise._make, earlier), *self.typed])
 
     def _set_aside(self, typed: Sequence[Exercise]) -> None:
-        """Remember these typed exercises, so that the user can go back to them.
+        """Store exercises that the user typed earlier, so that the user can go back to them.
 
-        If one has the same texts as the open exercise, the open one is marked as typed instead.
+        An exercise with the same texts as the open one is not stored again. Instead, the open one
+        is marked as the user's own work.
         """
         current = Exercise(self.values, self.settings).texts()
         others = [each for each in typed if each.texts() != current]

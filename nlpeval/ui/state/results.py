@@ -104,7 +104,10 @@ def look_up(request: Request) -> AnyResult:
 
 @st.cache_resource(scope="session", on_release=_results.close, show_spinner=False)
 def _held_by_this_tab() -> list[CachedRequest]:
-    """Return the list that holds this tab's cached result, until Streamlit closes the session."""
+    """Return this browser tab's list, which holds the result that the tab is showing.
+
+    The list keeps that result in memory until Streamlit closes the tab's session.
+    """
     return []
 
 

@@ -102,7 +102,7 @@ class Workspace(PageState):
 
     @property
     def can_be_stored(self) -> bool:
-        """Whether edits are stored. They are not if the page makes the data itself."""
+        """Whether edits are stored. False if the page generates its own input files."""
         return not self.fixed.files
 
     @property
@@ -190,16 +190,17 @@ class Workspace(PageState):
         self.start_new()
 
     def _note_copies(self, stored: Request) -> None:
-        """Remember which of this request's files each of the store's copies was made from."""
+        """Record the original file behind each of the store's copies in `stored`."""
         own = self.own_request
         for copy, original in zip((stored, *stored.systems), (own, *own.systems), strict=True):
             for slot, files in copy.files.items():
                 self._originals.update(zip(files, original.files[slot], strict=True))
 
     def _latest(self, stored: Request) -> Request:
-        """Return the stored request, unless this tab has an edit that could not be stored.
+        """Return the most recent version of the request.
 
-        The original files replace the store's copies, because their results are already cached.
+        That is `stored`, unless this tab has an edit that could not be saved. The store's copies of
+        files are swapped for the original files, so that cached results can be reused.
         """
         if self.save_error:
             return self.own_request
@@ -274,7 +275,11 @@ class Workspace(PageState):
         self.view = self.view.selecting(selection)
 
     def open_tab(self, name: str) -> None:
-        """Open a tab. A selection clicked in the previous chart becomes a regular filter."""
+        """Open a tab of the analysis page.
+
+        If the user selected examples by clicking the previous tab's chart, that selection stays, as
+        an ordinary filter.
+        """
         self.shows_reading = False
         self.change_view(tabs=(name,), picked=(), order=None, page=1)
 

@@ -45,7 +45,10 @@ def flat(icon: str) -> dict[str, Any]:
 
 
 def undo_buttons(history: History, **style: Any) -> None:
-    """Show Undo and Redo, each only if it has a step to take, and with that step's name."""
+    """Show Undo and Redo buttons, labelled with the change, as in "Undo adding a.txt".
+
+    A button is hidden if there is nothing to undo or redo.
+    """
     for verb, steps, action in (
         ("Undo", history.undo_steps, history.undo),
         ("Redo", history.redo_steps, history.redo),
@@ -96,7 +99,7 @@ def segments(
 
 
 def state_choice(state: PageState, name: str, label: str, titles: Mapping[str, str]) -> str:
-    """Show a row of buttons for one of a page's values, and return the value."""
+    """Show a row of buttons that sets `name` in the page's state, and return the chosen value."""
     chosen = state.choice(name, titles)
     segments(label, titles, chosen, partial(state.set, name), key=f"choice-{name}")
     return chosen

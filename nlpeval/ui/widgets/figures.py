@@ -46,7 +46,10 @@ def chart(figure: go.Figure, key: str) -> None:
 
 
 def _width_class(figure: go.Figure) -> str:
-    """Classify a chart by its width. On a phone, `layout.css` lets all but narrow charts scroll."""
+    """Return "narrow", "wide" or "widest" for a chart.
+
+    On a phone, `layout.css` lets wide and widest charts scroll sideways.
+    """
     if figure.data[0].type != "heatmap":
         return "narrow"
     columns = len(figure.data[0].z[0])

@@ -137,7 +137,7 @@ def _search(workspace: Workspace) -> None:
 
 
 def _filters(workspace: Workspace, result: AnyResult) -> None:
-    """Show the filters. Each entry becomes a condition, and its box is then empty again."""
+    """Show the inputs for filtering examples. Each adds a filter when used, and is then cleared."""
 
     def add_words(text: str) -> None:
         if text.strip():

@@ -31,7 +31,10 @@ from nlpeval.utils.wording import listed
 
 
 def workbench(task: AnyTask, *, tab: str | None = None) -> None:
-    """Draw a task's analysis page. With `tab`, open that tab and make its finding the headline."""
+    """Draw a task's analysis page.
+
+    If `tab` is given, the page opens on that tab, and that tab's summary sentence is the headline.
+    """
     if (workspace := choose_data(task, tab=tab)) is None:
         return
     address().push(workspace.query())
@@ -107,8 +110,8 @@ def show_analysis(
 ) -> None:
     """Draw the headline, the tabs and the examples.
 
-    The headline is the result's summary. It is the open tab's own finding instead if that tab has
-    `leads` set, or is `answering_tab`.
+    The headline is normally the summary of the whole result. The open tab's own summary sentence is
+    used instead if the tab's `leads` flag is set, or if its name is `answering_tab`.
     """
     answer = st.container()
     notices.warnings(result.notices, workspace)
@@ -167,10 +170,11 @@ def _examples_fragment(
 
 
 def _page_inputs(workspace: Workspace, charts: ChartLinks) -> object:
-    """Return everything that the page depends on outside the examples.
+    """Return the state whose change means that the whole page must be redrawn.
 
-    A selection made by a click on a chart is normally left out, since it changes only the examples.
-    It is included if the tab has no clickable chart, or if the headline names the active filters.
+    Other changes redraw only the list of examples. A click on a chart is usually such a change, so
+    its selection is left out of the state. It is included if the tab has no clickable chart, or if
+    other filters are active, because the headline then lists all the filters.
     """
     view = replace(workspace.view, order=None, page=1)
     return workspace.request, view.picking(()) if charts and not view.obeyed else view
@@ -179,7 +183,8 @@ def _page_inputs(workspace: Workspace, charts: ChartLinks) -> object:
 def _summary(result: AnyResult) -> str:
     """Return the page's headline.
 
-    A click on a chart changes it only if other filters are active, since it then names the filters.
+    If filters are active, the headline describes the filtered examples, including any selection
+    made by a click on a chart. If that click is the only selection, the headline ignores it.
     """
     shown = result.under(replace(result.view, picked=())) if result.view.obeyed else result
     return shown.summary if len(shown.listing.selected()) else "No example matches the selection."

@@ -75,7 +75,7 @@ def opening_controls(entries: Sequence[AnalysisSummary]) -> None:
 
 
 def stored_analyses(entries: Sequence[AnalysisSummary]) -> None:
-    """List this user's analyses, and say which others are not listed."""
+    """List this user's analyses, with a note if the server may hold other users' analyses too."""
     if entries:
         st.subheader("Recent analyses", anchor=_ANCHOR)
         for entry in entries[:_UNFOLDED_ENTRIES]:

@@ -35,7 +35,11 @@ _COLUMN_CHOICES = {CLUSTER.name: cluster_choices, BY.name: set_choices}
 
 
 def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
-    """Draw the sidebar. Each part has a container, so a menu stays open when a part appears."""
+    """Draw the sidebar.
+
+    Each part is in its own container. Otherwise Streamlit would close an open menu whenever a new
+    part appeared above it.
+    """
     scores = result.under(result.view.selecting(())) if isinstance(result, Scores) else None
     with st.container(gap="xxsmall"):
         system_list(workspace, scores)
@@ -118,7 +122,7 @@ def _report_button(workspace: Workspace) -> None:
     request = workspace.request
 
     def report() -> str:
-        """Make the report, with the selection and the tags as they are at the click."""
+        """Make the HTML report, with the filters and tags at the time of the click."""
         view = replace(workspace.view, picked=())
         result = results.look_up(request)  # The button outlives its tab, so it holds no result.
         return replace(result, view=view, annotations=workspace.annotations).report()

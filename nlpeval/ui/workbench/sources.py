@@ -33,10 +33,10 @@ def linked_analysis() -> Analysis | None:
 
 
 def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
-    """Show the choice of data in the sidebar, and return the chosen source's workspace.
+    """Show the sidebar's menu of data sources, and return the chosen source's workspace.
 
-    Returns `None` while a public data set waits to be downloaded. A page that opens the task on
-    a `tab` of its own gets separate workspaces.
+    Returns `None` if the chosen public data set has not been downloaded yet. Workspaces are kept
+    separately for each value of `tab`, which is the tab that the page opens on.
     """
     samples = {sample.title: sample for sample in task.samples}
     public = {each.name: each for each in downloads.catalogue().values() if each.task == task.name}
@@ -99,7 +99,10 @@ def _opening_on(analysis: Analysis, tab: str | None) -> Analysis:
 
 
 def _share_between_tabs(workspace: Workspace) -> None:
-    """Make the command line's analysis a single stored analysis, however many tabs open it."""
+    """Load the analysis that was passed on the command line, storing it only once.
+
+    All browser tabs then edit the same stored analysis, instead of each making a copy.
+    """
     analysis_id = _store_once(workspace.initial, id(command_line_analysis()))
     if analysis_id and (stored := store().load(analysis_id)):
         workspace.load(analysis_id, stored)

@@ -73,7 +73,10 @@ def sentences(header: DeltaGenerator) -> None:
 
 
 def _notices(lab: LabState, spec: Spec) -> list[Notice]:
-    """Check the sentences. An empty box is not reported, as the user is about to type in it."""
+    """Return notices about the typed sentences, such as an unsuitable tokenizer.
+
+    An empty box gets no notice, because the user is probably about to type in it.
+    """
     numbered = enumerate(lab.get_all(CANDIDATE), 1)
     filled = {f"Candidate {number}": text for number, text in numbered if text.strip()}
     found = []

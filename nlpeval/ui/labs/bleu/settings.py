@@ -26,7 +26,8 @@ def chosen_settings(state: PageState, name: str, default: str) -> Spec:
         spec = parse_spec(next(reversed(state.get_all(name)), default))
         if spec.metric.name == "bleu" and spec.changed.keys() <= _LABELS.keys():
             return spec
-        raise InputError(f"The lab takes only bleu, with the settings {', '.join(_LABELS)}.")
+        settings = ", ".join(_LABELS)
+        raise InputError(f"This lab supports only BLEU, and only these settings: {settings}.")
     return parse_spec(default)
 
 

@@ -38,7 +38,7 @@ def _show(
     steps: Sequence[int],
     chosen: int,
 ) -> None:
-    """Show the chosen step's candidate and score, above the curves for all the steps."""
+    """Show the candidate and its BLEU at the slider's position, and a chart of all positions."""
     st.html(marks.rows([("candidate", " ".join(bleu.candidate)), ("BLEU", bleu.summary)]))
     chart = lines(steps, curves, *axes, mark=chosen)
     figures.chart(chart.update_layout(height=_CHART_HEIGHT), "experiment")

@@ -66,7 +66,10 @@ def answers(lab: LabState, header: DeltaGenerator) -> None:
 
 
 def _texts(lab: LabState) -> dict[str, Sequence[str]]:
-    """Return the gold answers and the answers, with at least as many boxes as the example has."""
+    """Return the texts for the boxes of gold answers and of system answers.
+
+    They are the example's texts, or the user's, padded with blanks to the example's number.
+    """
     texts: dict[str, Sequence[str]] = dict(_EXAMPLES[lab.choice(_SHOWN, _EXAMPLES)])
     if any(map(lab.get_all, texts)):
         for kind, example in texts.items():

@@ -79,7 +79,8 @@ def _columns(
 ) -> dict[str, MetricColumn]:
     """Score the candidates under each metric.
 
-    If a metric fails, show a warning, unless its explanation is open and will show the error.
+    A metric that fails gets a warning, unless it is in `opened`. Those metrics have an explanation
+    panel on the page, which shows the error instead.
     """
     columns = {}
     for key, spec in specs.items():
