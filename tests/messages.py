@@ -4,7 +4,7 @@ import re
 
 # Verdicts that only words express. Tests look for each one's presence as well as its absence, so
 # that a change of wording fails a test until it is made here too.
-SIGNIFICANT = ", significant ("
+SIGNIFICANT = "is significant ("
 NOT_SIGNIFICANT = "not significant"
 NOT_TESTED = "no test applies"
 NO_GAP = "No gap found"

@@ -156,7 +156,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         return [Section(title=title, answer=answer)]
     scores = f"{system.name} scores {with_unit(score, measure.digits, measure.title)}"
     if not costs and evaluation.repairs(system, focus.metric):
-        return [Section(title=title, answer=f"{scores}, and makes no errors.")]
+        return [Section(title=title, answer=f"{scores}. No errors were found in its outputs.")]
     if not explaining(costs):
         reason = "The errors fit none of the known error types" if costs else _NO_REPAIRS
         answer = f"{headline(focus)} {reason}, so the score on each slice is shown instead."

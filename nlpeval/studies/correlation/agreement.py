@@ -231,7 +231,7 @@ def statistics_for(rated: RatedRows) -> dict[str, str]:
     return of_outputs | (FOR_SYSTEMS if len(agreement_on(rated).systems) > 1 else {})
 
 
-class Ranking:
+class MetricRanking:
     """The metrics, ranked by one statistic of their agreement with the ratings.
 
     Attributes:

@@ -7,7 +7,7 @@ from functools import partial
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.studies.correlation.agreement import Ranking, agreement_on, surely_under
+from nlpeval.studies.correlation.agreement import MetricRanking, agreement_on, surely_under
 from nlpeval.studies.correlation.rated import RatedRows
 from nlpeval.studies.correlation.reading.ratings import Ratings
 from nlpeval.utils.wording import listed, quoted
@@ -55,7 +55,7 @@ def direction_notices(rated: RatedRows, choice: MetricsAndDirections) -> Iterato
     """
     is_negative = partial(surely_under, limit=0)
     measures = rated.measures.values()
-    score = partial(agreement_on(rated).score, statistic=Ranking(rated).statistic)
+    score = partial(agreement_on(rated).score, statistic=MetricRanking(rated).statistic)
     taus = [score(rated.measures[key]) for key in rated.specs]
     if any(map(is_negative, taus)) and all(each.value is None or each.value < 0 for each in taus):
         column = rated.ratings.human_column

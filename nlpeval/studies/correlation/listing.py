@@ -15,7 +15,7 @@ from nlpeval.reporting.html.cards import Card, Line, Output, reference_lines
 from nlpeval.reporting.results.listing import ExampleList
 from nlpeval.reporting.sections import Choice, RowOrder
 from nlpeval.reporting.tabs.metrics import rank_shares
-from nlpeval.studies.correlation.agreement import Ranking
+from nlpeval.studies.correlation.agreement import MetricRanking
 from nlpeval.studies.correlation.rated import VERDICTS, RatedRows
 from nlpeval.studies.result import StudyResult
 from nlpeval.utils.arrays import Floats, none_if_nan
@@ -32,7 +32,7 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
     def metric_choice(self) -> Choice:
         """The drop-down list of metrics. By default it has the one that agrees best."""
         view, titles = self.result.view, self.result.rows.titles
-        best_first = {key: titles[key] for key in Ranking(self.result.kept_rows).scores}
+        best_first = {key: titles[key] for key in MetricRanking(self.result.kept_rows).scores}
         return Choice.of(view, METRIC, best_first, view.metric)
 
     @property

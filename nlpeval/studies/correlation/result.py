@@ -28,7 +28,7 @@ from nlpeval.studies.correlation.agreement import (
     SOFT_PAIRWISE,
     STATISTICS,
     TIE_CALIBRATED,
-    Ranking,
+    MetricRanking,
     agreement_on,
     statistics_for,
 )
@@ -74,9 +74,9 @@ class Correlations(StudyResult[RatedRows]):
         """The drop-down list of statistics. The headline and the charts show the chosen one."""
         return Choice.of(self.view, "Statistic", statistics_for(self.kept_rows))
 
-    def ranking(self, statistic: str | None = None) -> Ranking:
+    def ranking(self, statistic: str | None = None) -> MetricRanking:
         """Return the metrics in order of a statistic, by default the chosen one."""
-        return Ranking(self.kept_rows, statistic or self.statistic.chosen)
+        return MetricRanking(self.kept_rows, statistic or self.statistic.chosen)
 
     @property
     def notices(self) -> list[Notice]:
@@ -127,7 +127,7 @@ class Correlations(StudyResult[RatedRows]):
             A Plotly figure.
         """
         is_unsuited = statistic in STATISTICS.keys() - statistics_for(self.kept_rows)
-        ranking = Ranking(self.kept_rows, "" if is_unsuited else statistic)
+        ranking = MetricRanking(self.kept_rows, "" if is_unsuited else statistic)
         title, titles = STATISTICS[ranking.statistic], self.rows.titles
         titles |= {key: f"#{rank} {titles[key]}" for key, rank in ranking.ranks.items()}
         items = [Bar(titles[key], "", score) for key, score in ranking.scores.items()]
@@ -217,7 +217,7 @@ def _agreement(result: Correlations, ties_note: str = "") -> list[Section]:
     return [section]
 
 
-def _lead_records(ranking: Ranking) -> list[Record]:
+def _lead_records(ranking: MetricRanking) -> list[Record]:
     return [
         {"metric": second, "against": first, "statistic": ranking.statistic}
         | {**tables.figures(gap), "p": gap.p}

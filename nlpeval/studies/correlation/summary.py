@@ -10,7 +10,7 @@ from nlpeval.studies.correlation.agreement import (
     SOFT_PAIRWISE,
     STATISTICS,
     TIE_CALIBRATED,
-    Ranking,
+    MetricRanking,
     agreement_on,
     surely_under,
 )
@@ -33,7 +33,7 @@ _FEWEST_PAIRS = 6  # Four systems. Three are in reverse order by chance one time
 
 def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
     """Yield the headline's sentences for one statistic, starting with which metric to use."""
-    ranking, name = Ranking(rated, statistic), STATISTICS[statistic]
+    ranking, name = MetricRanking(rated, statistic), STATISTICS[statistic]
     best, score = next(iter(ranking.scores.items()))
     if score.value is None:
         yield f"{capitalised(name)} is undefined: {score.reason}."
@@ -45,7 +45,7 @@ def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
     if min(score.value, 1 if score.low is None else score.low) <= 0:
         yield f"No metric agrees with {rated.raters} better than chance (at best {value})."
         return
-    systems = Ranking(rated, SOFT_PAIRWISE)
+    systems = MetricRanking(rated, SOFT_PAIRWISE)
     leader = next(iter(systems.scores))
     has_two_uses = statistic not in FOR_SYSTEMS and systems.differ(leader, best)
     yield _advice(rated, ranking, value, " for single outputs" if has_two_uses else "")
@@ -63,7 +63,7 @@ def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
         yield f"“{metric.title}” was developed on {metric.developed_on}."
 
 
-def _advice(rated: RatedRows, ranking: Ranking, value: str, scope: str) -> str:
+def _advice(rated: RatedRows, ranking: MetricRanking, value: str, scope: str) -> str:
     best, *others = (rated.titles[key] for key in ranking.ranks)
     if not others:
         return f"Agreement of {best} with {rated.raters}: {value}."
@@ -84,7 +84,7 @@ def _advice(rated: RatedRows, ranking: Ranking, value: str, scope: str) -> str:
 def _system_orders(rated: RatedRows, advised: str) -> Iterator[str]:
     """Say how well the recommended metric ranks the systems, and if any ranks them backwards."""
     pairs = comb(len(agreement_on(rated).systems), 2)
-    if pairs < _FEWEST_PAIRS or advised not in (ranking := Ranking(rated, PAIRWISE)).ranks:
+    if pairs < _FEWEST_PAIRS or advised not in (ranking := MetricRanking(rated, PAIRWISE)).ranks:
         return
     right = {key: round((ranking.scores[key].value or 0) * pairs) for key in ranking.ranks}
     yield f"{rated.titles[advised]} orders {right[advised]} of {pairs} pairs of systems correctly."

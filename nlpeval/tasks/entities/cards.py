@@ -14,7 +14,7 @@ from nlpeval.reporting.examples import carded_systems, output_line, with_score
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.html.marks import Markup
 from nlpeval.tasks.entities.scoring import EntityEvaluation
-from nlpeval.tasks.entities.spans import ERRORS, MISSED, SPURIOUS, Entity, errors_in
+from nlpeval.tasks.entities.spans import ERRORS, MISSED, SPURIOUS, EntitySpan, errors_in
 
 _CHIP = Markup('<span class="nl-chip nl-{}" title="{}">{}<sup>{}</sup></span>')
 _STYLES = {None: "matched", MISSED: "missed", SPURIOUS: "unmatched"}
@@ -42,7 +42,7 @@ def card(focus: Focus[EntityEvaluation], row: int) -> Card:
 
 
 def _marked(
-    tokens: Sequence[str], entities: Sequence[Entity], errors: Mapping[Entity, ErrorType]
+    tokens: Sequence[str], entities: Sequence[EntitySpan], errors: Mapping[EntitySpan, ErrorType]
 ) -> Markup:
     """Return the sentence with a box around each entity, whose tooltip names its error."""
     parts = list(tokens)

@@ -26,12 +26,19 @@ from nlpeval.tasks.entities.reading import (
     tags_in,
     token_questions,
 )
-from nlpeval.tasks.entities.spans import ERRORS, MISSED, SPURIOUS, Entity, entities_in, errors_in
+from nlpeval.tasks.entities.spans import (
+    ERRORS,
+    MISSED,
+    SPURIOUS,
+    EntitySpan,
+    entities_in,
+    errors_in,
+)
 from nlpeval.utils.arrays import Floats, Ints, ratio
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
-Sentences = Sequence[Sequence[Entity]]  # The entities of each sentence.
+Sentences = Sequence[Sequence[EntitySpan]]  # The entities of each sentence.
 Words = Sequence[Sequence[str]]  # The tokens or tags of each sentence.
 ANY_TYPE = "gold or predicted type"
 # Each metric divides the correct entities by a weighted sum of the predicted and the gold ones.

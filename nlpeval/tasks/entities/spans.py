@@ -35,7 +35,7 @@ MISSED = ErrorType(
 ERRORS = (FILLER_WORDS, WRONG_TYPE, WRONG_BOUNDARY, SPURIOUS, MISSED)
 
 
-class Entity(NamedTuple):
+class EntitySpan(NamedTuple):
     """A run of tokens with a type. `end` is the position after its last token."""
 
     start: int
@@ -43,36 +43,39 @@ class Entity(NamedTuple):
     type: str
 
 
-def entities_in(tags: Sequence[str]) -> list[Entity]:
+def entities_in(tags: Sequence[str]) -> list[EntitySpan]:
     """Return the entities in BIO, BIOES or IO tags. As in conlleval, any tag but O can start one.
 
     >>> entities_in(["I-PER", "I-PER", "B-PER", "O"])
-    [Entity(start=0, end=2, type='PER'), Entity(start=2, end=3, type='PER')]
+    [EntitySpan(start=0, end=2, type='PER'), EntitySpan(start=2, end=3, type='PER')]
     """
-    entities: list[Entity] = []
+    entities: list[EntitySpan] = []
     open_type = None  # The type of the entity that the next tag may continue.
     for position, tag in enumerate(tags):
         prefix, name = tag[0], tag[2:] or "entity"
         if prefix in "IE" and name == open_type:
             entities[-1] = entities[-1]._replace(end=position + 1)
         elif prefix != "O":
-            entities.append(Entity(position, position + 1, name))
+            entities.append(EntitySpan(position, position + 1, name))
         open_type = name if prefix in "BI" else None
     return entities
 
 
 def errors_in(
-    tokens: Sequence[str], entities: Sequence[Entity], others: Sequence[Entity], if_alone: ErrorType
-) -> dict[Entity, ErrorType]:
+    tokens: Sequence[str],
+    entities: Sequence[EntitySpan],
+    others: Sequence[EntitySpan],
+    if_alone: ErrorType,
+) -> dict[EntitySpan, ErrorType]:
     """Return the type of error of each entity that has no exact match in `others`.
 
     An entity that overlaps nothing in `others` gets the type `if_alone`.
     """
 
-    def content(entity: Entity) -> list[int]:
+    def content(entity: EntitySpan) -> list[int]:
         return [at for at in range(entity.start, entity.end) if not _FILLER.fullmatch(tokens[at])]
 
-    def error(own: Entity) -> ErrorType:
+    def error(own: EntitySpan) -> ErrorType:
         near = [other for other in others if other.start < own.end and own.start < other.end]
         if any(other.type == own.type and content(other) == content(own) != [] for other in near):
             return FILLER_WORDS

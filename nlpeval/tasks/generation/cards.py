@@ -14,7 +14,7 @@ from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, reference_lines
 from nlpeval.tasks.generation.corpora import subcorpus
 from nlpeval.tasks.generation.errors.edits import Edits, closest_reference
-from nlpeval.tasks.generation.errors.types import ERROR_TYPES, Step
+from nlpeval.tasks.generation.errors.types import ERROR_TYPES, RepairStep
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 
 
@@ -50,7 +50,7 @@ def _marked_error(
 ) -> tuple[str, list[str]]:
     """Return an output and its references, highlighting the words with the selected error type."""
     steps = [step for step, error in ERROR_TYPES.items() if selected and error == selected.error]
-    if not selected or not steps or steps[0] is Step.FAULTY:
+    if not selected or not steps or steps[0] is RepairStep.FAULTY:
         return "", []
     output = str(selected.system.outputs["candidate"][row])
     references = evaluation.corpus.references[row]

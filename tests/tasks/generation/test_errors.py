@@ -12,7 +12,7 @@ from nlpeval.metrics.registry import LIGHT
 from nlpeval.studies.stress.cases import gallery
 from nlpeval.tasks.generation.errors.edits import Edits
 from nlpeval.tasks.generation.errors.second_reference import beside_second_reference
-from nlpeval.tasks.generation.errors.types import ERROR_TYPES, Step
+from nlpeval.tasks.generation.errors.types import ERROR_TYPES, RepairStep
 from tests.tasks.generation.planting import Planter
 
 OUTPUTS = ["the ferry leave at 9 , sharp sharp", "", "Yes", "We bought a big house by the lake."]
@@ -48,28 +48,28 @@ def bleu(outputs, references):
 @pytest.mark.parametrize(
     ("output", "reference", "lang", "step"),
     [
-        ('Er sagte "ja" - leise', "Er sagte „ja“ – leise.", "de", Step.PUNCTUATION),
-        ("it 's an e-mail , isn't it ?", "it's an email, isn’t it?", "en", Step.PUNCTUATION),
-        ("Earth 's water", "Earth's water", "en", Step.PUNCTUATION),
-        ("es kostet 3.5 Euro", "es kostet 3,5 Euro", "de", Step.PUNCTUATION),
-        ("a  cat\n", "a cat", "en", Step.PUNCTUATION),
-        ("the Cat", "The cat", "en", Step.CASE),
-        ("Je suis grande", "Je suis grand", "fr", Step.WORD_FORM),
-        ("two mice ran", "two mouse ran", "en", Step.WORD_FORM),
-        ("I have a red car.", "I have a maroon car.", "en", Step.SYNONYM),
-        ("I have a blue car.", "I have a maroon car.", "en", Step.OTHER),
-        ("it is cold", "it is hot", "en", Step.OTHER),
-        ("left, we today", "today we left,", "en", Step.ORDER),
-        ("die Frau sah der Mann", "der Frau sah die Mann", "de", Step.ORDER),
-        ("we left, we left, today", "we left, today", "en", Step.REPEATED),
-        ("it costs 35 euros", "it costs 3.5 euros", "en", Step.NUMBER),
-        ("it costs ten euros", "it costs 10 euros", "en", Step.WORD_FORM),
-        ("in 20245", "in 20246", "en", Step.NUMBER),
-        ("we left", "we left early, at six.", "en", Step.MISSING),
-        ("we left (sadly) today", "we left today", "en", Step.EXTRA),
-        ("我今天去,他不去.", "我今天去，他不去。", "zh", Step.PUNCTUATION),
-        ("今天我去北京", "我今天去北京", "zh", Step.ORDER),
-        ("私は行きます", "私は東京に行きます", "ja", Step.MISSING),
+        ('Er sagte "ja" - leise', "Er sagte „ja“ – leise.", "de", RepairStep.PUNCTUATION),
+        ("it 's an e-mail , isn't it ?", "it's an email, isn’t it?", "en", RepairStep.PUNCTUATION),
+        ("Earth 's water", "Earth's water", "en", RepairStep.PUNCTUATION),
+        ("es kostet 3.5 Euro", "es kostet 3,5 Euro", "de", RepairStep.PUNCTUATION),
+        ("a  cat\n", "a cat", "en", RepairStep.PUNCTUATION),
+        ("the Cat", "The cat", "en", RepairStep.CASE),
+        ("Je suis grande", "Je suis grand", "fr", RepairStep.WORD_FORM),
+        ("two mice ran", "two mouse ran", "en", RepairStep.WORD_FORM),
+        ("I have a red car.", "I have a maroon car.", "en", RepairStep.SYNONYM),
+        ("I have a blue car.", "I have a maroon car.", "en", RepairStep.OTHER),
+        ("it is cold", "it is hot", "en", RepairStep.OTHER),
+        ("left, we today", "today we left,", "en", RepairStep.ORDER),
+        ("die Frau sah der Mann", "der Frau sah die Mann", "de", RepairStep.ORDER),
+        ("we left, we left, today", "we left, today", "en", RepairStep.REPEATED),
+        ("it costs 35 euros", "it costs 3.5 euros", "en", RepairStep.NUMBER),
+        ("it costs ten euros", "it costs 10 euros", "en", RepairStep.WORD_FORM),
+        ("in 20245", "in 20246", "en", RepairStep.NUMBER),
+        ("we left", "we left early, at six.", "en", RepairStep.MISSING),
+        ("we left (sadly) today", "we left today", "en", RepairStep.EXTRA),
+        ("我今天去,他不去.", "我今天去，他不去。", "zh", RepairStep.PUNCTUATION),
+        ("今天我去北京", "我今天去北京", "zh", RepairStep.ORDER),
+        ("私は行きます", "私は東京に行きます", "ja", RepairStep.MISSING),
     ],
 )
 def test_one_error_needs_one_repair(output, reference, lang, step):
@@ -183,7 +183,7 @@ def test_long_documents_take_linear_time():
         words = [f"w{n * n % 1009}x{n % 7}" for n in range(size)]
         output = " ".join(word for n, word in enumerate(words) if n % 10)
         start = time.process_time()
-        assert list(Edits(output, " ".join(words), "en").repaired()) == [Step.MISSING]
+        assert list(Edits(output, " ".join(words), "en").repaired()) == [RepairStep.MISSING]
         return time.process_time() - start
 
     assert seconds(80_000) < 30 * seconds(10_000)
@@ -194,7 +194,7 @@ def test_planted_errors_are_charged_to_their_own_type(shared, lang):
     texts = (shared / "generation" / PLANTED_IN[lang]).read_text("utf-8").splitlines()
     planter, references = Planter(texts, lang), texts[::5]
     for step, error in ERROR_TYPES.items():
-        if step is Step.FAULTY or (step is Step.SYNONYM and lang != "en"):
+        if step is RepairStep.FAULTY or (step is RepairStep.SYNONYM and lang != "en"):
             continue
         outputs = list(map(getattr(planter, error.name.replace(" ", "_")), references))
         loss = 100 - bleu(outputs, references)

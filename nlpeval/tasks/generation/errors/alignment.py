@@ -13,7 +13,7 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import LCSseq, Prefix
 
-from nlpeval.tasks.generation.errors.types import Step
+from nlpeval.tasks.generation.errors.types import RepairStep
 from nlpeval.text.language import lemma
 from nlpeval.text.relations import WordRelation, relation
 from nlpeval.text.tokens import NUMBER_WORDS, WORD
@@ -32,7 +32,7 @@ _SHORT = 3  # Words of up to this length, such as articles, are in most sentence
 Pair = tuple[int, int]  # The indices of an output's token and of a reference's.
 
 
-class Text(NamedTuple):
+class TokenizedText(NamedTuple):
     """A text as tokens. Joining each space with the token after it gives the text back."""
 
     spaces: list[str]
@@ -49,14 +49,14 @@ class Text(NamedTuple):
         return "".join([self.keys[index] for index in indices])
 
 
-def tokenize(text: str) -> Text:
+def tokenize(text: str) -> TokenizedText:
     """Split a text into words and punctuation marks, and an empty token for any trailing space."""
     parts = _TOKEN.findall(text)
     if len(parts) > 1 and not any(parts[-2][1:]):
         parts.pop()  # `findall` matches the end again after a trailing space.
     tokens = [mark or word for _, mark, word in parts]
     is_word = [bool(word) for _, _, word in parts]
-    return Text([space for space, _, _ in parts], tokens, list(map(_key, tokens)), is_word)
+    return TokenizedText([space for space, _, _ in parts], tokens, list(map(_key, tokens)), is_word)
 
 
 @word_cache(2**17)
@@ -65,7 +65,7 @@ def _key(token: str) -> str:
     return unicodedata.normalize("NFKC", plain).casefold()
 
 
-class Alignment:
+class TokenAlignment:
     """The pairs of corresponding tokens in an output and a reference.
 
     Attributes:
@@ -77,8 +77,8 @@ class Alignment:
     def __init__(self, output: str, reference: str, lang: str) -> None:
         self.output, self.reference, self._lang = tokenize(output), tokenize(reference), lang
         ends = len(self.output.tokens) - 1, len(self.reference.tokens) - 1
-        self.in_place: dict[Pair, Step | None] = {ends: None}
-        self.moved: dict[Pair, Step | None] = {}
+        self.in_place: dict[Pair, RepairStep | None] = {ends: None}
+        self.moved: dict[Pair, RepairStep | None] = {}
         self._pair_equal(are_words=True)
         self._pair_similar()
         self._pair_moved()
@@ -146,19 +146,19 @@ class Alignment:
                     unpaired.append(i)
             ours, theirs = unpaired, sorted(chain(*places.values()))
 
-    def _moved_key(self, text: Text, index: int, by_lemma: bool) -> str:
+    def _moved_key(self, text: TokenizedText, index: int, by_lemma: bool) -> str:
         word = text.tokens[index].lower()
         return lemma(word, self._lang) if by_lemma and len(word) > _SHORT else text.keys[index]
 
-    def _difference(self, i: int, j: int) -> Step | None:
+    def _difference(self, i: int, j: int) -> RepairStep | None:
         """Return how two aligned tokens differ: in form, case or punctuation. `None` if equal."""
         token, other = self.output.tokens[i], self.reference.tokens[j]
         if token == other:
             return None
         if self.output.keys[i] != self.reference.keys[j]:
-            return Step.WORD_FORM
+            return RepairStep.WORD_FORM
         has_same_capitals = [*filter(str.isupper, token)] == [*filter(str.isupper, other)]
-        return Step.PUNCTUATION if has_same_capitals else Step.CASE
+        return RepairStep.PUNCTUATION if has_same_capitals else RepairStep.CASE
 
 
 def _pop_nearest(ascending: list[int], target: float) -> int:
@@ -188,17 +188,19 @@ def _common_subsequence(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[
 
 
 @word_cache(2**17)
-def _similarity(word: str, other: str, lang: str) -> Step | None:
+def _similarity(word: str, other: str, lang: str) -> RepairStep | None:
     """Return how two different words are related (number, word form or synonym), or `None`."""
     word, other = word.lower(), other.lower()
     if _is_number(word, lang) and _is_number(other, lang):
         values = {str(NUMBER_WORDS.get(each, each)) for each in (word, other)}
-        return Step.NUMBER if len(values) > 1 else Step.WORD_FORM  # As in "ten" and "10".
+        return (
+            RepairStep.NUMBER if len(values) > 1 else RepairStep.WORD_FORM
+        )  # As in "ten" and "10".
     stem = Prefix.similarity(word, other)
     differs_in_ending = stem >= max(_STEM, len(word) - _ENDING, len(other) - _ENDING)
     if differs_in_ending or lemma(word, lang) == lemma(other, lang):
-        return Step.WORD_FORM
-    return Step.SYNONYM if lang == "en" and relation(word, other, lang) in _SYNONYMS else None
+        return RepairStep.WORD_FORM
+    return RepairStep.SYNONYM if lang == "en" and relation(word, other, lang) in _SYNONYMS else None
 
 
 def _is_number(word: str, lang: str) -> bool:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from nlpeval.tasks.generation.errors.alignment import Alignment, Text
-from nlpeval.tasks.generation.errors.types import Step
+from nlpeval.tasks.generation.errors.alignment import TokenAlignment, TokenizedText
+from nlpeval.tasks.generation.errors.types import RepairStep
 
 _COMPARED = 5000  # The closest reference is chosen by this many characters.
 _SURPLUS = 4  # If a rewording is this many words too short or long, those are missing or extra.
-_ALWAYS, _NEVER = -1, len(Step)
+_ALWAYS, _NEVER = -1, len(RepairStep)
 _ABSENT = -9  # The index of a token that a text does not have. No index follows it.
 Span = tuple[int, int]
-_Steps = dict[int, Step]  # For tokens by index, the repair that removes or adds them.
+_Steps = dict[int, RepairStep]  # For tokens by index, the repair that removes or adds them.
 
 
 class _Slot(NamedTuple):
@@ -47,7 +47,7 @@ class Edits:
     """
 
     def __init__(self, output: str, reference: str, lang: str) -> None:
-        alignment = Alignment(output, reference, lang)
+        alignment = TokenAlignment(output, reference, lang)
         self._text, self._output, self._reference = output, alignment.output, alignment.reference
         self._moved_from = {i: (j, step) for (i, j), step in alignment.moved.items()}
         self._moved_to = {j for _, j in alignment.moved}
@@ -56,19 +56,19 @@ class Edits:
         for (i, j), step in sorted(alignment.in_place.items()):
             self._slots += [*before.get(i, ()), _Slot(i, j, step or _NEVER)]
 
-    def repaired(self) -> dict[Step, str]:
+    def repaired(self) -> dict[RepairStep, str]:
         """Return the text after each editing step that changes it. The last is the reference."""
-        steps = {Step.PUNCTUATION, *(step for slot in self._slots for step in slot[2:])}
+        steps = {RepairStep.PUNCTUATION, *(step for slot in self._slots for step in slot[2:])}
         texts, previous = {}, self._text
-        for step in Step:
+        for step in RepairStep:
             if step in steps and (text := self._after(step)) != previous:
                 texts[step] = previous = text
         return texts
 
-    def spans(self, step: Step) -> tuple[list[Span], list[Span]]:
+    def spans(self, step: RepairStep) -> tuple[list[Span], list[Span]]:
         """Return the character spans that an editing step changes, in the output and reference."""
         slots = [slot for slot in self._slots if step in slot[2:]]
-        if step is Step.PUNCTUATION:  # A changed space is shown by the token after it.
+        if step is RepairStep.PUNCTUATION:  # A changed space is shown by the token after it.
             slots += [slot for last, slot in pairwise(self._slots) if self._is_respaced(last, slot)]
         ours, theirs = {slot.i for slot in slots}, {slot.j for slot in slots}
         return _spans(self._output, ours), _spans(self._reference, theirs)
@@ -77,7 +77,7 @@ class Edits:
         follows = (slot.i, slot.j) == (last.i + 1, last.j + 1)
         return follows and self._output.spaces[slot.i] != self._reference.spaces[slot.j]
 
-    def _after(self, step: Step) -> str:
+    def _after(self, step: RepairStep) -> str:
         """Return the text after this editing step and all earlier ones."""
         output, reference = self._output, self._reference
         parts: list[str] = []
@@ -109,7 +109,7 @@ class Edits:
         removed, added = self._steps_of_words(ours, theirs)
         new = _with_marks(self._reference, theirs, added, removed)
         inserted = [_Slot(_ABSENT, j, added=step) for j, step in new.items()]
-        moved_first = list(takewhile(lambda slot: slot.added == Step.ORDER, inserted))
+        moved_first = list(takewhile(lambda slot: slot.added == RepairStep.ORDER, inserted))
         yield from moved_first
         for i, step in _with_marks(self._output, ours, removed, added).items():
             j, replaced = self._moved_from.get(i, (_ABSENT, None))
@@ -118,21 +118,21 @@ class Edits:
 
     def _steps_of_words(self, ours: range, theirs: range) -> tuple[_Steps, _Steps]:
         """Return the step that removes each output word, and that adds each reference word."""
-        removed = dict.fromkeys(_repeats(self._output, ours), Step.REPEATED)
-        removed |= {i: Step.ORDER for i in ours if i in self._moved_from}
-        added = {j: Step.ORDER for j in theirs if j in self._moved_to}
+        removed = dict.fromkeys(_repeats(self._output, ours), RepairStep.REPEATED)
+        removed |= {i: RepairStep.ORDER for i in ours if i in self._moved_from}
+        added = {j: RepairStep.ORDER for j in theirs if j in self._moved_to}
         old = [i for i in self._output.words(ours) if i not in removed]
         new = [j for j in self._reference.words(theirs) if j not in added]
-        step = Step.OTHER
+        step = RepairStep.OTHER
         if self._output.joined(old) == self._reference.joined(new):
-            step = Step.PUNCTUATION  # As in "e-mail" and "email".
+            step = RepairStep.PUNCTUATION  # As in "e-mail" and "email".
         elif not (old and new) or abs(len(old) - len(new)) >= _SURPLUS:
-            removed |= dict.fromkeys(old[len(new) :], Step.EXTRA)
-            added |= dict.fromkeys(new[len(old) :], Step.MISSING)
+            removed |= dict.fromkeys(old[len(new) :], RepairStep.EXTRA)
+            added |= dict.fromkeys(new[len(old) :], RepairStep.MISSING)
         return dict.fromkeys(old, step) | removed, dict.fromkeys(new, step) | added
 
 
-def _repeats(text: Text, stretch: range) -> list[int]:
+def _repeats(text: TokenizedText, stretch: range) -> list[int]:
     """Return the indices of the words in a span that repeat the words next to them."""
     words, keys = text.words(stretch), text.keys
     first, end, reach = stretch.start, stretch.stop, len(stretch) + 1
@@ -142,7 +142,7 @@ def _repeats(text: Text, stretch: range) -> list[int]:
     return [i for i in words if keys[i] == keys[i - 1]]
 
 
-def _with_marks(text: Text, stretch: range, of_words: _Steps, opposite: _Steps) -> _Steps:
+def _with_marks(text: TokenizedText, stretch: range, of_words: _Steps, opposite: _Steps) -> _Steps:
     """Return the editing step of each token in a span, giving punctuation an adjacent word's step.
 
     Args:
@@ -152,16 +152,16 @@ def _with_marks(text: Text, stretch: range, of_words: _Steps, opposite: _Steps) 
         opposite: The same for the other text's span. It is used if this span has only punctuation.
     """
     nearest = of_words or opposite
-    step, steps = nearest[min(nearest)] if nearest else Step.PUNCTUATION, {}
+    step, steps = nearest[min(nearest)] if nearest else RepairStep.PUNCTUATION, {}
     for index in stretch:
         step = steps[index] = of_words.get(index, step)
-    if step is Step.OTHER and stretch.stop == len(text.tokens) - 1:
+    if step is RepairStep.OTHER and stretch.stop == len(text.tokens) - 1:
         # A final full stop does not depend on the wording.
         final = takewhile(lambda index: not text.is_word[index], reversed(stretch))
-        steps |= dict.fromkeys(final, Step.PUNCTUATION)
+        steps |= dict.fromkeys(final, RepairStep.PUNCTUATION)
     return steps
 
 
-def _spans(text: Text, indices: set[int]) -> list[Span]:
+def _spans(text: TokenizedText, indices: set[int]) -> list[Span]:
     ends = accumulate(map(len, map(str.__add__, text.spaces, text.tokens)))
     return [(end - len(text.tokens[at]), end) for at, end in enumerate(ends) if at in indices]

@@ -14,7 +14,7 @@ from nlpeval.metrics.registry import Spec
 from nlpeval.tasks.common.sets import MOST_SETS
 from nlpeval.tasks.generation.corpora import corpus_of_set
 from nlpeval.tasks.generation.errors.edits import Edits, closest_reference
-from nlpeval.tasks.generation.errors.types import CEILING, ERROR_TYPES, Step
+from nlpeval.tasks.generation.errors.types import CEILING, ERROR_TYPES, RepairStep
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.cache import Cache
@@ -64,10 +64,10 @@ class _Repairer:
         has_ceiling = spec.measure(self._evaluation.kept_set().corpus)[self._place].ceiling
         return [*repairs, self._ceiling(spec)] if has_ceiling else repairs
 
-    def _repair_outputs(self) -> list[dict[Step, str]]:
+    def _repair_outputs(self) -> list[dict[RepairStep, str]]:
         """Return each output's text after each correction step that changes it."""
         report_step("Finding the errors")
-        repaired: list[dict[Step, str]] = [{} for _ in self._evaluation.ids]
+        repaired: list[dict[RepairStep, str]] = [{} for _ in self._evaluation.ids]
         flags = self._system.check()
         fault_of = {row: code for code, rows in flags.items() for row in np.flatnonzero(rows)}
         for rows, corpus in self._evaluation.set_corpora():
@@ -75,16 +75,16 @@ class _Repairer:
             for row, output, references in cancellable(segments):
                 reference = closest_reference(output, references)
                 if output != reference and _is_faulty(fault_of.get(row), output, reference):
-                    repaired[row] = {Step.FAULTY: reference}
+                    repaired[row] = {RepairStep.FAULTY: reference}
                 elif output != reference:
                     repaired[row] = Edits(output, reference, corpus.language()).repaired()
         return repaired
 
-    def _score_step(self, spec: Spec, step: Step, rows: Ints) -> dict[str, Measure]:
+    def _score_step(self, spec: Spec, step: RepairStep, rows: Ints) -> dict[str, Measure]:
         def score_all_steps() -> list[Measure]:
             repaired = self._cache.call(self._repair_outputs)
             # Only the changed rows are used. The others are left blank, which is quick to score.
-            texts = [[repaired[row].get(each, "") for row in rows] for each in Step]
+            texts = [[repaired[row].get(each, "") for row in rows] for each in RepairStep]
             return _score(spec, corpus_of_set(self._evaluation.corpus, rows), texts)
 
         return {spec.key: self._cache.get((spec.key, rows.tobytes()), score_all_steps)[step]}

@@ -5,7 +5,7 @@ from enum import IntEnum
 from nlpeval.core.errors import ErrorGroup, ErrorType
 
 
-class Step(IntEnum):
+class RepairStep(IntEnum):
     """The steps that edit an output into its closest reference, in the order they are applied."""
 
     FAULTY, PUNCTUATION, CASE, WORD_FORM, SYNONYM = range(5)
@@ -13,57 +13,57 @@ class Step(IntEnum):
 
 
 ERROR_TYPES = {
-    Step.FAULTY: ErrorType(
+    RepairStep.FAULTY: ErrorType(
         "faulty outputs",
         ErrorGroup.OUTPUT,
         "The output fails a check, for example by being blank or cut short, so all of its lost "
         "points count here.",
     ),
-    Step.PUNCTUATION: ErrorType(
+    RepairStep.PUNCTUATION: ErrorType(
         "punctuation",
         ErrorGroup.FORM,
         "The punctuation, the spacing or the style of quotation marks and dashes is different.",
     ),
-    Step.CASE: ErrorType(
+    RepairStep.CASE: ErrorType(
         "case", ErrorGroup.FORM, "A word differs from the reference only in its capital letters."
     ),
-    Step.WORD_FORM: ErrorType(
+    RepairStep.WORD_FORM: ErrorType(
         "word form",
         ErrorGroup.FORM,
         "The output has another form of the reference's word, such as “grande” for “grand”.",
         failure_case="morphology",
     ),
-    Step.SYNONYM: ErrorType(
+    RepairStep.SYNONYM: ErrorType(
         "synonyms",
         ErrorGroup.FORM,
         "An English word has a similar meaning to the reference's, such as “red” for “maroon”.",
         failure_case="meaning",
     ),
-    Step.ORDER: ErrorType(
+    RepairStep.ORDER: ErrorType(
         "word order",
         ErrorGroup.CONTENT,
         "A word of the reference is in the output, but in another place.",
         failure_case="shuffling",
     ),
-    Step.REPEATED: ErrorType(
+    RepairStep.REPEATED: ErrorType(
         "repeated words",
         ErrorGroup.CONTENT,
         "The output repeats a word or a phrase that the reference does not repeat.",
         failure_case="repetition",
     ),
-    Step.NUMBER: ErrorType(
+    RepairStep.NUMBER: ErrorType(
         "numbers", ErrorGroup.CONTENT, "The output has a different number from the reference."
     ),
-    Step.MISSING: ErrorType(
+    RepairStep.MISSING: ErrorType(
         "missing words",
         ErrorGroup.CONTENT,
         "The output leaves out words of the reference.",
         failure_case="short",
     ),
-    Step.EXTRA: ErrorType(
+    RepairStep.EXTRA: ErrorType(
         "extra words", ErrorGroup.CONTENT, "The output adds words to the reference."
     ),
-    Step.OTHER: ErrorType(
+    RepairStep.OTHER: ErrorType(
         "other wording",
         ErrorGroup.CONTENT,
         "The output uses other words than the reference, which may be a mistake or a paraphrase.",

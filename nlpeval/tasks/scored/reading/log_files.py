@@ -28,7 +28,7 @@ _OPENCOMPASS_PATH = re.compile(r"\bresults/(?P<model>[^/]+)/(?P<subtask>[^/]+)\.
 _OPENCOMPASS_KEYS = re.compile(rb'"(example_abbr|origin_prediction)"\s*:')
 
 
-class Origin(NamedTuple):
+class LogOrigin(NamedTuple):
     """The model and the subtask that another tool's table is about. Either may be blank."""
 
     model: str
@@ -67,17 +67,19 @@ class LogFile(Source):
             return stream.read(_FIRST_BYTES)
 
     @cached_property
-    def origin(self) -> Origin | None:
+    def origin(self) -> LogOrigin | None:
         """The model and subtask of a HELM, lighteval, OpenCompass, AlpacaEval or MT-Bench file."""
         if found := _HELM_PATH.search(path := str(self.path)):
             settings = re.sub(",model_deployment=[^,]*", "", found["subtask"] + found["settings"])
-            return Origin(found["model"], re.sub(r"[:,](\w+=)?", " ", settings))
+            return LogOrigin(found["model"], re.sub(r"[:,](\w+=)?", " ", settings))
         is_opencompass = _OPENCOMPASS_KEYS.search(self._json_start)
         if found := (_OPENCOMPASS_PATH if is_opencompass else _LIGHTEVAL_PATH).search(path):
-            return Origin(found["model"], found["subtask"])
+            return LogOrigin(found["model"], found["subtask"])
         if len(models := set(_JUDGED_MODEL.findall(self._json_start))) == 1:
-            return Origin(models.pop().decode(errors="replace"))
-        return Origin("") if path.endswith("_single.jsonl") and "model_judgment" in path else None
+            return LogOrigin(models.pop().decode(errors="replace"))
+        return (
+            LogOrigin("") if path.endswith("_single.jsonl") and "model_judgment" in path else None
+        )
 
     @property
     def folder(self) -> PurePosixPath:
