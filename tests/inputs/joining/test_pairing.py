@@ -169,7 +169,7 @@ def disordered(kind, lines):
 @pytest.mark.parametrize(
     ("kind", "evidence"),
     [
-        ("shuffled", "id 1 matches"),
+        ("shuffled", "row 1 matches"),
         ("a line lost", "1 matches 2"),
         ("a line lost late", "281 matches 282"),
         ("a header", "2 matches 1"),

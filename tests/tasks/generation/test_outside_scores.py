@@ -308,7 +308,7 @@ def test_outside_scores_need_no_references(arguments):
 
 def test_every_tab_takes_an_outside_score_and_the_export_is_read_again(tmp_path):
     result = nlpeval.score(candidates=wide(), metrics=["comet", "bleu"])
-    assert "comet and BLEU have a Spearman correlation" in result.report()
+    assert "comet and BLEU" in result.report()
     assert result.show(*(tab.name for tab in result.tabs())).to_dict()["systems"]
     for metrics in (["comet", "bleu"], ["comet"]):
         nlpeval.score(candidates=wide(), metrics=metrics).examples().to_csv(

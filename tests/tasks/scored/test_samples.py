@@ -180,7 +180,7 @@ def test_preferences_as_a_spreadsheet_saves_them(write):
 
 def test_win_rates_against_different_opponents_are_not_compared():
     logs = {"a": annotations([1, 2]), "b": annotations([2, 2], opponent="other")}
-    with pytest.raises(InputError, match="opponent differs"):
+    with pytest.raises(InputError, match="other-documents"):
         nlpeval.compare(logs)
 
 

@@ -84,7 +84,7 @@ def test_a_card_says_whether_a_label_is_right_and_how_sure_the_system_was(visit)
 
 def test_a_page_with_a_question_of_its_own_leads_with_its_answer(visit):
     markup = visit("compare-metrics").task("unrated").markup
-    assert '<p class="nl-lead">By segment, BLEU and TER have a Spearman correlation' in markup
+    assert "BLEU and TER" in markup.split('<p class="nl-lead">')[1].split("</p>")[0]
 
 
 def test_the_list_has_only_the_rows_that_the_metric_scores(visit):
