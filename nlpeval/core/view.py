@@ -155,7 +155,7 @@ class View:
     def choosing(self, label: str, value: str) -> "View":
         """Return the view after the user picks a value in one of a tab's drop-down lists.
 
-        Conditions from earlier clicks in the chart become ordinary filters on the new chart.
+        Rows that were selected by a click stay selected, and the new chart shows only those rows.
         """
         return replace(self, choices={**self.choices, label: value}, picked=())
 

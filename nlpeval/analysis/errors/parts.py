@@ -22,8 +22,8 @@ class Part:
         name: The rows in words, as a plural noun phrase.
         selection: The conditions that select the rows.
         rows: The row numbers.
-        gain: How much this part improves the score; for an error, that is its cost. It is positive
-            for an improvement under any metric, and NaN if it cannot be computed.
+        gain: How much the score improves if these rows are fixed, or get the other system's
+            outputs. Positive is better under any metric. It is NaN if it cannot be computed.
         typical: A few of the rows that illustrate it.
         check: For faulty outputs, the code of the output check that flags most of them.
         p: For a slice that was found by the search, its corrected p-value.

@@ -55,7 +55,7 @@ def table_from_grid(name: str, grid: Grid, count_names: CountNames, *, is_table:
     top = known.index(max(known))
     if max(known) == 1 and any(all(_row(table, row)) for row in range(top)):
         top = 0  # If a complete row comes before it, a row with one known name is probably data.
-    table = table.without(range(top), "a position above the header row")
+    table = table.without(range(top), "a title or note above the header")
     _check_widths(table, grid.widths)
     has_unknown_names = is_table and (_starts_with_names(table) or _starts_with_numbers(table))
     if known[top] or _starts_with_pandas_header(table) or has_unknown_names:

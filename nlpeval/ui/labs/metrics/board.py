@@ -130,7 +130,10 @@ def valid_metrics(keys: Sequence[str], check: Callable[[str], object]) -> list[s
 
 
 def example_buttons(lab: LabState, examples: Mapping[str, tuple[str, Sequence[int]]]) -> None:
-    """Show a button for each example. A click sets one URL parameter to the example's numbers."""
+    """Show a button that loads each example.
+
+    `examples` maps a button's label to the name of a lab input and the values to put in it.
+    """
     with row(gap="xsmall", key="board-examples"):
         for label, (name, numbers) in examples.items():
             button(label, lab.set, name, with_commas(numbers) or None, size="small")
