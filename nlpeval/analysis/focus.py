@@ -191,10 +191,16 @@ class Focus(Generic[E]):
             return self.changed_rows(test.value, system)
         if test.relation is Relation.WRONG:
             return self.errors(system)
-        earlier = selection[: selection.index(test)]  # The gap was split on the rows of these.
-        evaluation = self.evaluation.within(self.meeting(earlier) if earlier else None)
-        split = split_gap(evaluation, self.baseline, system, self.metric)
+        split = split_gap(self.rows_before(test, selection), self.baseline, system, self.metric)
         return split.rest.rows if split else np.array([], int)
+
+    def rows_before(self, test: Condition, selection: Selection) -> E:
+        """Return the evaluation narrowed by the conditions that come before `test` in a selection.
+
+        Those are the rows that the user was looking at when they added that condition.
+        """
+        earlier = selection[: selection.index(test)]
+        return self.evaluation.within(self.meeting(earlier) if earlier else None)
 
     def selected_error(self) -> SelectedError | None:
         """Return the type of error that the view selects, if any."""

@@ -35,7 +35,7 @@ def result_text(result: AnyResult, flag_for: Callable[[Remedy | None], str]) -> 
 
     `flag_for` takes the setting that fixes a warning, and returns it as a command-line flag.
     """
-    layout = result.layout
+    layout, summary = result.layout, result.summary
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
 
     def print_notices(severity: Severity, style: str) -> None:
@@ -45,11 +45,11 @@ def result_text(result: AnyResult, flag_for: Callable[[Remedy | None], str]) -> 
 
     with console.capture() as captured:
         print_notices(Severity.WARNING, "yellow")
-        console.print(_plain(result.summary, "bold"))
+        console.print(_plain(summary, "bold"))
         for section in layout.printed_sections():
             console.print()
             console.print(_plain(section.title, "bold"), _plain(section.note, "dim"), sep="  ")
-            if section.answer not in ("", result.summary):
+            if section.answer not in ("", summary):
                 console.print(_plain(section.answer))
             if section.table is not None and len(section.table):
                 console.print(_table(section.table))

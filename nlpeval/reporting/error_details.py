@@ -1,7 +1,5 @@
 """Where the selected type of error occurs, for a page's list of examples and for the terminal."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from nlpeval.analysis.errors.hotspots import hotspots
@@ -24,8 +22,7 @@ def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
     """
     if (selected := focus.selected_error()) is None:
         return []
-    earlier = focus.view.selection[: focus.view.selection.index(selected.condition)]
-    evaluation = replace(focus.evaluation, kept=focus.meeting(earlier) if earlier else None)
+    evaluation = focus.rows_before(selected.condition, focus.view.selection)
     found = hotspots(evaluation, selected.system, selected.metric, selected.error)
     rows = [(h.name, selection_text(h.selection), rate, h.comparable, h.p) for h, rate in found]
     section = Section(

@@ -13,6 +13,7 @@ import regex
 
 from nlpeval.core.notices import InputError
 
+Span = tuple[int, int]  # The start and end offsets of part of a text.
 Tokenizer = Literal["13a", "intl", "zh", "char", "none", "ja-mecab", "ko-mecab"]
 TOKENIZERS: tuple[Tokenizer, ...] = get_args(Tokenizer)
 MECAB: dict[str, str] = {"ja-mecab": "ja", "ko-mecab": "ko"}  # The pip extra that each one needs.

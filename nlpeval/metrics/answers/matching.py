@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import regex
 
-from nlpeval.text.tokens import NUMBER_WORDS, SCALES
+from nlpeval.text.tokens import NUMBER_WORDS, SCALES, Span
 from nlpeval.text.word_caches import word_cache
 
 _TOKEN = regex.compile(
@@ -47,7 +47,6 @@ _SPELLINGS = {
 _SLACK = 2  # The number of other words that may come between the words of a gold answer.
 
 Keys = tuple[str, ...]  # The standard spellings of some terms.
-Span = tuple[int, int]  # The start and end offsets of part of a text.
 
 
 class Term(NamedTuple):

@@ -16,7 +16,7 @@ from rapidfuzz.distance import LCSseq
 
 from nlpeval.reporting.charts.style import GREY, colour
 from nlpeval.reporting.result_table import header_texts, row_texts
-from nlpeval.text.tokens import WORD
+from nlpeval.text.tokens import WORD, Span
 
 STYLES = "".join(
     Path(__file__).with_name(name).read_text("utf-8") for name in ("marks.css", "explanation.css")
@@ -26,7 +26,6 @@ _AFTER_RIGHT_TO_LEFT = regex.compile(
     r"(?<=[\p{Bidi_Class=R}\p{Bidi_Class=AL}][\p{M}\d )]{0,9})(?=[”:,]| [=≠<>≤≥] | \(\d)"
 )
 _BEFORE_P_VALUE = regex.compile(r"(?<=, )(?=p (=|&lt;) )")
-Span = tuple[int, int]  # The start and end offsets of part of a text.
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from nlpeval.metrics.answers.matching import find_answer, locate_in_passage
 from nlpeval.reporting.html.cards import Line
-from nlpeval.reporting.html.marks import Span, highlighted
-from nlpeval.text.tokens import sentence_starts
+from nlpeval.reporting.html.marks import highlighted
+from nlpeval.text.tokens import Span, sentence_starts
 
 _Spans = dict[str, list[Span]]  # The keys are the styles "gold" and "predicted".
 

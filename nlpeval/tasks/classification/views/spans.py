@@ -2,8 +2,8 @@
 
 import re
 
-from nlpeval.reporting.html.marks import Span
 from nlpeval.tasks.classification.labels import is_small_integer
+from nlpeval.text.tokens import Span
 
 
 def word_span(sentence: str, word: str, *, start: str, end: str) -> list[Span]:

@@ -8,12 +8,12 @@ from rapidfuzz import fuzz
 
 from nlpeval.tasks.generation.errors.alignment import TokenAlignment, TokenizedText
 from nlpeval.tasks.generation.errors.types import RepairStep
+from nlpeval.text.tokens import Span
 
 _COMPARED = 5000  # The closest reference is chosen by this many characters.
 _SURPLUS = 4  # If a rewording is this many words too short or long, those are missing or extra.
 _ALWAYS, _NEVER = -1, len(RepairStep)
 _ABSENT = -9  # The index of a token that a text does not have. No index follows it.
-Span = tuple[int, int]
 _Steps = dict[int, RepairStep]  # For tokens by index, the repair that removes or adds them.
 
 
